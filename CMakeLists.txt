@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(closwright VERSION 0.1.0 LANGUAGES CXX)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Layers.cmake)
+include(cmake/Embed.cmake)
+
+find_package(CLI11 2 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(yaml-cpp 0.7 REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+add_subdirectory(src)
+
+option(BUILD_TESTING "Build the tests" ON)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,32 @@
+# closwright_folder(NAME LAYER n [USES folder...] [LIBRARIES target...])
+#
+# Makes src/NAME a library. It may use only folders of lower layers, and may include only those that it
+# names. Breaking the first rule stops CMake; breaking the second stops the build.
+function(closwright_folder name)
+  cmake_parse_arguments(ARG "" "LAYER" "USES;LIBRARIES" ${ARGN})
+  foreach(used IN LISTS ARG_USES)
+    get_target_property(used_layer ${used} CLOSWRIGHT_LAYER)
+    if(NOT used_layer LESS ARG_LAYER)
+      message(FATAL_ERROR "${name} (layer ${ARG_LAYER}) may not use ${used} (layer ${used_layer})")
+    endif()
+  endforeach()
+
+  set(folder ${PROJECT_SOURCE_DIR}/src/${name})
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.hpp)
+  set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${name}.includes)
+  set(checker ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake)
+  string(JOIN "," allowed ${name} ${ARG_USES})
+  add_custom_command(
+    OUTPUT ${stamp}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DALLOWED=${allowed} -P ${checker}
+    COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
+    DEPENDS ${files} ${checker}
+    COMMENT "Checking the includes of ${name}"
+    VERBATIM)
+
+  list(FILTER files EXCLUDE REGEX "/main\\.cpp$")
+  add_library(${name} STATIC ${files} ${stamp})
+  set_target_properties(${name} PROPERTIES CLOSWRIGHT_LAYER ${ARG_LAYER})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${name} PUBLIC ${ARG_USES} ${ARG_LIBRARIES})
+endfunction()

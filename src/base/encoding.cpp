@@ -1,0 +1,119 @@
+#include "base/encoding.hpp"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
+#include "base/error.hpp"
+
+namespace closwright::base {
+namespace {
+
+std::optional<std::string> convert(std::string bytes, const char* encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+  std::string text(bytes.size() * 3, '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  if (in_left != 0) return std::nullopt;
+  text.resize(text.size() - out_left);
+  return text;
+}
+
+/// The byte order of UTF-16 text, from its mark or from the zero bytes of its ASCII characters.
+const char* utf16_order(std::string_view bytes) {
+  if (bytes.starts_with("\xff\xfe")) return "UTF-16LE";
+  if (bytes.starts_with("\xfe\xff")) return "UTF-16BE";
+  const std::size_t sample = std::min<std::size_t>(bytes.size(), 4096);
+  std::size_t even = 0;
+  std::size_t odd = 0;
+  for (std::size_t i = 0; i < sample; ++i) (i % 2 == 0 ? even : odd) += bytes[i] == '\0' ? 1 : 0;
+  if (std::max(even, odd) * 4 <= sample) return nullptr;
+  return odd > even ? "UTF-16LE" : "UTF-16BE";
+}
+
+/// "µs" or "Zürich" in Windows-1252 is valid GB18030 too. Everyday Chinese has both bytes of a character
+/// above ASCII, so text in which no two such bytes stand together is taken for Western.
+bool looks_chinese(std::string_view bytes) {
+  const auto high = [](char c) { return static_cast<unsigned char>(c) >= 0x80; };
+  const bool marked = bytes.starts_with("\x84\x31\x95\x33");
+  return marked || std::ranges::adjacent_find(bytes, [&](char a, char b) { return high(a) && high(b); }) !=
+                       bytes.end();
+}
+
+std::optional<std::string> to_utf8(std::string bytes) {
+  if (const char* order = utf16_order(bytes)) return convert(std::move(bytes), order);
+  if (is_utf8(bytes)) return bytes;
+  if (bytes.starts_with("\xef\xbb\xbf")) return std::nullopt;
+  if (looks_chinese(bytes)) {
+    if (std::optional<std::string> text = convert(bytes, "GB18030")) return text;
+  }
+  return convert(std::move(bytes), "WINDOWS-1252");
+}
+
+void unify_line_ends(std::string& text) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool carriage_return = text[i] == '\r';
+    if (carriage_return && i + 1 < text.size() && text[i + 1] == '\n') continue;
+    text[kept++] = carriage_return ? '\n' : text[i];
+  }
+  text.resize(kept);
+}
+
+}  // namespace
+
+std::size_t utf8_length(std::string_view text) {
+  if (text.empty()) return 0;
+  const auto first = static_cast<unsigned char>(text[0]);
+  if (first < 0x80) return 1;
+  if (first < 0xc2 || first > 0xf4) return 0;
+  const std::size_t length = 2 + (first >= 0xe0 ? 1 : 0) + (first >= 0xf0 ? 1 : 0);
+  if (text.size() < length) return 0;
+  std::uint32_t code = first & (0x7fU >> length);
+  for (std::size_t i = 1; i < length; ++i) {
+    const auto next = static_cast<unsigned char>(text[i]);
+    if ((next & 0xc0U) != 0x80) return 0;
+    code = (code << 6U) | (next & 0x3fU);
+  }
+  const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
+  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+  return overlong || surrogate || code > 0x10ffff ? 0 : length;
+}
+
+bool is_utf8(std::string_view text) {
+  while (!text.empty()) {
+    const std::size_t length = utf8_length(text);
+    if (length == 0) return false;
+    text.remove_prefix(length);
+  }
+  return true;
+}
+
+std::string decode_text(std::string bytes, const std::string& file) {
+  if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xd0\xcf\x11\xe0")) {
+    throw InputError({file}, "this is a workbook or an archive, not text",
+                     "Save the sheet as CSV, or unpack the archive.");
+  }
+  std::optional<std::string> text = to_utf8(std::move(bytes));
+  if (!text) {
+    throw InputError({file}, "this is not text in UTF-8, UTF-16, GB18030 or Windows-1252, or it is cut short",
+                     "Save it again as UTF-8.");
+  }
+  if (text->starts_with("\xef\xbb\xbf")) text->erase(0, 3);
+  unify_line_ends(*text);
+  if (const std::size_t zero = text->find('\0'); zero != std::string::npos) {
+    const auto line = std::ranges::count(std::string_view(*text).substr(0, zero), '\n') + 1;
+    throw InputError({file, static_cast<int>(line)}, "a zero byte stands here, so this is not a text file",
+                     "Check the path, or save the file again as UTF-8.");
+  }
+  return std::move(*text);
+}
+
+}  // namespace closwright::base

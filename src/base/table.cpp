@@ -1,0 +1,201 @@
+#include "base/table.hpp"
+
+#include <csv.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "base/csv_writer.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace closwright::base {
+namespace {
+
+/// Splits text into records with libcsv, a line at a time so that each record knows its line.
+class Records {
+ public:
+  Records(std::string_view text, char separator, int first_line) : rest_(text), next_line_(first_line) {
+    csv_init(&parser_, CSV_REPALL_NL);
+    csv_set_delim(&parser_, static_cast<unsigned char>(separator));
+    csv_set_space_func(&parser_, [](unsigned char c) { return c == ' ' ? 1 : 0; });
+  }
+  Records(const Records&) = delete;
+  Records& operator=(const Records&) = delete;
+  ~Records() { csv_free(&parser_); }
+
+  /// Reads the next record. False at the end of the text, or where a quote is never closed.
+  bool next() {
+    cells.clear();
+    line = next_line_;
+    complete_ = false;
+    while (!complete_ && !rest_.empty()) {
+      const std::size_t length = rest_.find('\n') + 1;
+      csv_parse(&parser_, rest_.data(), length, on_cell, on_record, this);
+      rest_.remove_prefix(length);
+      ++next_line_;
+    }
+    return complete_;
+  }
+
+  [[nodiscard]] bool unclosed() const { return !complete_ && next_line_ > line; }
+  [[nodiscard]] bool blank() const { return std::ranges::all_of(cells, &std::string::empty); }
+
+  std::vector<std::string> cells;
+  int line = 0;
+
+ private:
+  static void on_cell(void* bytes, std::size_t size, void* self) {
+    const std::string_view cell = size == 0 ? "" : std::string_view(static_cast<const char*>(bytes), size);
+    static_cast<Records*>(self)->cells.emplace_back(unguard_cell(trim(cell)));
+  }
+  static void on_record(int /*terminator*/, void* self) { static_cast<Records*>(self)->complete_ = true; }
+
+  csv_parser parser_{};
+  std::string_view rest_;
+  int next_line_;
+  bool complete_ = false;
+};
+
+std::string column_name(std::string_view heading) {
+  std::string name = lower(heading);
+  std::ranges::replace_if(name, [](char c) { return c == ' ' || c == '-' || c == '\n'; }, '_');
+  return name;
+}
+
+std::vector<std::string> names_of(std::span<const Column> columns, bool only_required) {
+  std::vector<std::string> names;
+  for (const Column& column : columns) {
+    if (column.required || !only_required) names.emplace_back(column.name);
+  }
+  return names;
+}
+
+struct Header {
+  char separator = ',';
+  int line = 1;
+  std::size_t offset = 0;
+  std::vector<std::string> names;
+  std::ptrdiff_t matches = 0;
+};
+
+/// The row and separator, among the first rows, that name the most required columns.
+Header find_header(std::string_view text, std::span<const Column> columns) {
+  constexpr int rows_searched = 20;
+  const std::vector<std::string> required = names_of(columns, true);
+  Header best;
+  int searched = 0;
+  int line = 1;
+  for (std::size_t offset = 0; offset < text.size() && searched < rows_searched; ++line) {
+    const std::string_view row = text.substr(offset, text.find('\n', offset) + 1 - offset);
+    for (const char separator : {',', ';', '\t'}) {
+      Records records(row, separator, line);
+      if (!records.next()) continue;
+      Header header{separator, line, offset};
+      for (const std::string& cell : records.cells) header.names.push_back(column_name(cell));
+      header.matches = std::ranges::count_if(
+          required, [&](const std::string& name) { return std::ranges::count(header.names, name) > 0; });
+      if (header.matches > best.matches) best = header;
+    }
+    searched += row.find_first_not_of(",;\t \n") == std::string_view::npos ? 0 : 1;
+    offset += row.size();
+  }
+  return best;
+}
+
+/// For each of the caller's columns, its position in the file.
+std::vector<std::optional<std::size_t>> match_columns(const Header& header, std::span<const Column> columns,
+                                                      const Location& where) {
+  std::vector<std::optional<std::size_t>> positions;
+  for (const Column& column : columns) {
+    const auto found = std::ranges::find(header.names, column.name);
+    if (std::ranges::count(header.names, column.name) > 1) {
+      throw InputError(where, fmt::format("the column '{}' stands twice", column.name), "Remove or rename one.");
+    }
+    if (found == header.names.end() && column.required) {
+      const std::optional<std::string> guess = nearest(column.name, header.names);
+      const bool misspelt = guess && std::ranges::count(columns, *guess, &Column::name) == 0;
+      throw InputError(where, fmt::format("the header row has no column '{}'", column.name),
+                       misspelt ? fmt::format("Rename {} if that is the one.", quote(*guess))
+                                : fmt::format("Start the table with a row that names {}.",
+                                              join(names_of(columns, true))));
+    }
+    positions.emplace_back();
+    if (found != header.names.end()) positions.back() = static_cast<std::size_t>(found - header.names.begin());
+  }
+  return positions;
+}
+
+void report_skipped(std::string_view text, const Header& header, std::span<const Column> columns,
+                    const Location& where, Findings& findings) {
+  std::string_view above = text.substr(0, header.offset);
+  if (lower(above.substr(0, 4)) == "sep=") above.remove_prefix(above.find('\n'));
+  if (above.find_first_not_of(",;\t \n\"") != std::string_view::npos) {
+    findings.push_back({"title-row", Severity::note,
+                        fmt::format("{}: the text above this header row is taken for a title.", where.text()),
+                        {where.file}, "Move any record that stands there below the header."});
+  }
+  const std::vector<std::string> known = names_of(columns, false);
+  for (const std::string& name : header.names) {
+    if (name.empty() || std::ranges::count(known, name) > 0) continue;
+    findings.push_back({"unused-column", Severity::warning,
+                        fmt::format("{}: the column {} is not read.", where.text(), quote(name)),
+                        {where.file}, suggest(name, known)});
+  }
+}
+
+void check_no_stray_cell(const Records& records, const Header& header, const Location& where) {
+  for (std::size_t i = 0; i < records.cells.size(); ++i) {
+    if (records.cells[i].empty() || (i < header.names.size() && !header.names[i].empty())) continue;
+    throw InputError(where, fmt::format("cell {}, {}, has no column", i + 1, quote(records.cells[i])),
+                     "Give its column a heading, or put quotes round a value that holds the separator.");
+  }
+}
+
+}  // namespace
+
+std::string Row::numeric(std::size_t column) const {
+  std::string text = cells[column];
+  const std::size_t comma = text.find(',');
+  if (comma == std::string::npos) return text;
+  const std::size_t decimals = std::min(text.find_first_not_of("0123456789", comma + 1), text.size()) - comma - 1;
+  if (!decimal_comma || (decimals == 3 && !text.starts_with("0,"))) {
+    throw ValueError(fmt::format("the comma in {} may mark decimals or thousands", quote(text)),
+                     "Write decimals with a point, and no thousands separator.");
+  }
+  text[comma] = '.';
+  return text;
+}
+
+void read_table(const std::filesystem::path& path, std::span<const Column> columns, Findings& findings,
+                const std::function<void(const Row&)>& visit) {
+  const std::string text = read_text(path) + '\n';
+  const Header header = find_header(text, columns);
+  Row row{{path.string(), header.line}, columns, std::vector<std::string>(columns.size()), header.separator != ','};
+  const std::vector<std::optional<std::size_t>> positions = match_columns(header, columns, row.where);
+  report_skipped(text, header, columns, row.where, findings);
+
+  Records records(std::string_view(text).substr(header.offset), header.separator, header.line);
+  records.next();
+  while (records.next()) {
+    if (records.blank()) continue;
+    row.where.line = records.line;
+    check_no_stray_cell(records, header, row.where);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      const std::size_t position = positions[i].value_or(records.cells.size());
+      row.cells[i] = position < records.cells.size() ? std::move(records.cells[position]) : "";
+      if (row.cells[i].empty() && columns[i].required) {
+        throw InputError(row.where, fmt::format("the column '{}' is empty", columns[i].name),
+                         "Fill it in, or delete the row.");
+      }
+    }
+    visit(row);
+  }
+  if (records.unclosed()) {
+    throw InputError({path.string(), records.line}, "a quote opens in this row and never closes",
+                     "Close it. A quote inside a quoted value is written twice.");
+  }
+}
+
+}  // namespace closwright::base

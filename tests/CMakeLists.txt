@@ -1,0 +1,17 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# One test program for each folder of src/, from the folder of the same name here.
+function(closwright_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_executable(${name}_tests ${sources})
+  target_include_directories(${name}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_definitions(${name}_tests PRIVATE CLOSWRIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # The code under test is optimised; the tests themselves only need to compile quickly.
+  target_compile_options(${name}_tests PRIVATE -O0)
+  target_link_libraries(${name}_tests PRIVATE ${name} ${ARGN} GTest::gmock_main rapidcheck)
+  gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+endfunction()
+
+closwright_tests(base)
