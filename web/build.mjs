@@ -1,0 +1,67 @@
+// node build.mjs page|tests FOLDER
+// Bundles the page (page.html, page.js, page.css) or its tests (NAME.test.cjs) into FOLDER.
+import { createHash } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { buildSync } from "esbuild";
+
+const here = dirname(fileURLToPath(import.meta.url));
+const read = (...parts) => readFileSync(join(here, ...parts), "utf8");
+
+/** The licence of every package that ships inside the page, as one comment. */
+function notices() {
+  const names = Object.keys(JSON.parse(read("package.json")).dependencies);
+  const texts = names.map((name) => `${name}\n\n${read("node_modules", name, "LICENSE").trim()}`);
+  return `/*!\n${texts.join("\n\n").replaceAll("\r", "")}\n*/`;
+}
+
+function bundle(entry, options) {
+  const { outputFiles } = buildSync({
+    absWorkingDir: here,
+    entryPoints: [entry],
+    bundle: true,
+    minify: true,
+    target: "es2022",
+    write: false,
+    ...options,
+  });
+  const { text } = outputFiles[0];
+  const unsafe = text.match(/<\/script|<\/style|<!--|src="http|\{\{\w+\}\}/i);
+  if (unsafe) throw new Error(`${entry} cannot be inlined in the page: its bundle holds ${unsafe[0]}`);
+  return text;
+}
+
+const digest = (text) => `sha256-${createHash("sha256").update(text).digest("base64")}`;
+
+function buildPage(folder) {
+  const script = bundle("src/main.tsx", { banner: { js: notices() } });
+  const style = bundle("src/styles/index.css");
+  // The policy admits these two texts alone, so the program must insert them byte for byte.
+  const shell = read("src/page.html")
+    .replace("SCRIPT_DIGEST", digest(script))
+    .replace("STYLE_DIGEST", digest(style));
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "page.js"), script);
+  writeFileSync(join(folder, "page.css"), style);
+  writeFileSync(join(folder, "page.html"), shell);
+}
+
+function buildTests(folder) {
+  const files = readdirSync(join(here, "test")).filter((name) => name.endsWith(".test.ts"));
+  buildSync({
+    absWorkingDir: here,
+    entryPoints: files.map((name) => `test/${name}`),
+    bundle: true,
+    platform: "node",
+    external: ["playwright-core"],
+    sourcemap: "inline",
+    outdir: folder,
+    outExtension: { ".js": ".cjs" },
+  });
+}
+
+const [what, folder] = process.argv.slice(2);
+const action = { page: buildPage, tests: buildTests }[what];
+if (!action || !folder) throw new Error("usage: node build.mjs page|tests FOLDER");
+action(resolve(folder));

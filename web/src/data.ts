@@ -1,0 +1,160 @@
+// What the program writes into the page. A field's name ends in its unit; a load or a share runs from 0 to 1.
+
+export interface Report {
+  name: string;
+  version: string;
+  plan: Plan;
+  /** Null when the description has no jobs. Every load is then null too. */
+  simulation: Simulation | null;
+  /** The plan's and the simulation's together, worst first. */
+  findings: Finding[];
+  completion: Completion[];
+  fabrics: FabricView[];
+}
+
+export interface Finding {
+  code: string;
+  severity: "error" | "warning" | "note";
+  message: string;
+  where: string[];
+  remedy: string;
+}
+
+export interface Plan {
+  gpus: number;
+  servers: number;
+  findings: Finding[];
+  assumptions: string[];
+  fabrics: Record<string, FabricPlan>;
+  bom: Part[];
+}
+
+export interface FabricPlan {
+  kind: string;
+  transport: string;
+  switch_model: string;
+  endpoints: number;
+  max_endpoints: number | null;
+  switches: number;
+  switches_by_tier: number[];
+  links: number;
+  switch_links: number;
+  diameter: number;
+  bisection_gbps: number;
+  bisection_method: string;
+  oversubscription: number | null;
+}
+
+export interface Part {
+  item: string;
+  count: number;
+  unit_price: number | null;
+}
+
+export interface Simulation {
+  engine: string;
+  status: "complete" | "interrupted" | "stopped" | "stuck";
+  findings: Finding[];
+  assumptions: string[];
+  jobs: Record<string, Job>;
+  network: NetworkCounters;
+}
+
+export interface Job {
+  kind: "flows" | "pattern" | "collective";
+  /** Such as "all-reduce of 1.074 GB on 64 GPUs". */
+  summary: string;
+  fabric: string;
+  gpus: number;
+  bytes: number;
+  /** Null when the job did not finish. */
+  time_us: number | null;
+  /** The least time that bandwidth allows. */
+  bound_us: number;
+  flows: number;
+  completed: number;
+  fct_us: { mean: number; p50: number; p99: number; max: number } | null;
+  algbw_gbyte_s?: number;
+  busbw_gbyte_s?: number;
+}
+
+export interface NetworkCounters {
+  bytes_delivered: number;
+  drops: number;
+  trims: number;
+  retransmits: number;
+  timeouts: number;
+  pfc_pauses: number;
+  ecn_marks: number;
+  max_queue_bytes: number;
+  packet_hops: number;
+}
+
+export interface Completion {
+  job: string;
+  /** In rising order: about 200 at most, and perhaps one or none. */
+  points: [fct_us: number, share: number][];
+}
+
+export interface FabricView {
+  name: string;
+  /** Tier 0 holds the servers. */
+  tiers: Tier[];
+  /** About 4,000 at most. Both ends may be in one tier. */
+  edges: Edge[];
+  /** The ten busiest directed links. */
+  busiest: LinkCounters[];
+  timeline: Timeline | null;
+}
+
+export interface Tier {
+  label: string;
+  /** 64 at most. */
+  nodes: FabricNode[];
+}
+
+export interface FabricNode {
+  name: string;
+  /** The devices folded into this box. */
+  members: number;
+  /** Of its busiest link. */
+  load: number | null;
+  pauses: number;
+  max_queue_bytes: number;
+}
+
+export type Place = [tier: number, index: number];
+
+export interface Edge {
+  a: Place;
+  b: Place;
+  /** The cables in this bundle. */
+  links: number;
+  /** Of the busiest cable, in its busier direction, over the run. */
+  load: number | null;
+}
+
+export interface LinkCounters {
+  from: string;
+  port: string | number;
+  to: string;
+  speed_gbps: number;
+  load: number;
+  bytes: number;
+  max_queue_bytes: number;
+  pfc_pauses: number;
+  paused_us: number;
+  ecn_marks: number;
+  drops: number;
+}
+
+/** Series of equal length, 512 bins at most. */
+export interface Timeline {
+  start_us: number;
+  step_us: number;
+  max_queue_bytes: number[];
+  pfc_pauses: number[];
+  ecn_marks: number[];
+  drops: number[];
+  delivered_gbps: number[];
+}

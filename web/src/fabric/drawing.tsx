@@ -1,0 +1,114 @@
+import { useMemo, useState } from "preact/hooks";
+import { useWidth } from "../components/use-width";
+import type { FabricView } from "../data";
+import { Detail, describe, type Selection } from "./detail";
+import { fitLabel } from "./label";
+import { type Box, boxHeight, type Layout, type Line, labelWidth, layOut, neighbour } from "./layout";
+import { loadClass, loadSteps } from "./load";
+
+type Select = (selection: Selection | null) => void;
+
+function Lines({ lines, select }: { lines: Line[]; select?: Select }) {
+  const density = lines.length > 1000 ? "dense" : lines.length > 150 ? "medium" : "sparse";
+  return (
+    <g class={`lines ${density}`}>
+      {lines.map((line) => (
+        <path
+          key={line}
+          d={line.path}
+          class={loadClass(line.edge.load)}
+          onPointerEnter={() => select?.(line)}
+        />
+      ))}
+    </g>
+  );
+}
+
+/** One tab stop for the whole drawing; the arrow keys do the rest. */
+function Boxes({ layout, queues, select }: { layout: Layout; queues: boolean; select: Select }) {
+  const boxes = layout.rows.flatMap((row) => row.boxes);
+  const move = (event: KeyboardEvent, from: Box) => {
+    const to = neighbour(layout, from, event.key);
+    if (!to) return;
+    event.preventDefault();
+    const siblings = (event.currentTarget as Element).parentElement?.children;
+    (siblings?.[boxes.indexOf(to)] as SVGElement | undefined)?.focus();
+  };
+  return (
+    <g class="boxes">
+      {boxes.map((box, index) => {
+        const { title, facts } = describe(box, queues);
+        return (
+          // biome-ignore lint/a11y/useSemanticElements: SVG has no button element.
+          <g
+            key={box.place.join()}
+            class={loadClass(box.node.load)}
+            role="button"
+            aria-label={[title, ...facts].join(", ")}
+            tabindex={index === 0 ? 0 : -1}
+            onPointerEnter={() => select(box)}
+            onFocus={() => select(box)}
+            onBlur={() => select(null)}
+            onKeyDown={(event) => move(event, box)}
+          >
+            <rect
+              x={box.x - box.width / 2}
+              y={box.y - boxHeight / 2}
+              width={box.width}
+              height={boxHeight}
+              rx={Math.min(4, box.width / 4)}
+            />
+            <text x={box.x} y={box.y}>
+              {fitLabel(box.node.name, box.width - 6)}
+            </text>
+          </g>
+        );
+      })}
+    </g>
+  );
+}
+
+function Legend() {
+  return (
+    <ul class="legend" aria-label="Load scale">
+      {loadSteps.map(({ from, label }) => (
+        <li key={label} class={loadClass(from)}>
+          {label}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Drawing({ fabric, queues }: { fabric: FabricView; queues: boolean }) {
+  const [ref, room] = useWidth();
+  const [selection, select] = useState<Selection | null>(null);
+  const layout = useMemo(() => layOut(fabric, room), [fabric, room]);
+  // Kept between renders, so that moving the pointer does not revisit thousands of lines.
+  const lines = useMemo(() => <Lines lines={layout.lines} select={select} />, [layout]);
+  const boxes = useMemo(() => <Boxes layout={layout} queues={queues} select={select} />, [layout, queues]);
+  const chosen = layout.lines.filter(
+    (line) => line === selection || line.ends.some((end) => end === selection),
+  );
+
+  return (
+    <figure class="panel fabric">
+      {fabric.edges.some(({ load }) => load !== null) && <Legend />}
+      <div ref={ref} onPointerLeave={({ pointerType }) => pointerType === "mouse" && select(null)}>
+        <svg viewBox={`0 0 ${layout.width} ${layout.height}`} aria-label={`Fabric ${fabric.name}, by tier`}>
+          {layout.rows.map(({ label, y }) => (
+            <text key={y} class="tier" y={y}>
+              {fitLabel(label, labelWidth)}
+            </text>
+          ))}
+          <g class={selection && "node" in selection ? "dimmed" : undefined}>{lines}</g>
+          <g class="chosen">
+            <Lines lines={chosen} />
+          </g>
+          {boxes}
+        </svg>
+      </div>
+      <Detail selection={selection} queues={queues} />
+    </figure>
+  );
+}

@@ -1,0 +1,35 @@
+// Numbers as text. The locale is fixed, so that one report reads the same on every machine.
+
+/** Stands for a figure that does not exist. */
+export const absent = "–";
+
+const whole = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+const cents = new Intl.NumberFormat("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+const significant = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 4 });
+
+export const count = (value: number) => whole.format(value);
+export const price = (value: number) => cents.format(value);
+export const decimal = (value: number) => significant.format(value);
+
+export const counted = (value: number, one: string, many = `${one}s`) =>
+  `${count(value)} ${value === 1 ? one : many}`;
+
+/** `units` rise by factors of 1,000, and `value` is in `units[base]`. */
+function scaled(value: number, units: readonly string[], base: number): string {
+  // Rounding comes first, so that 999.97 KB reads 1 MB rather than 1,000 KB.
+  const rounded = Number(value.toPrecision(4));
+  const steps = rounded === 0 ? 0 : Math.floor(Math.log10(Math.abs(rounded)) / 3);
+  const unit = Math.min(Math.max(base + steps, 0), units.length - 1);
+  return `${decimal(rounded / 1000 ** (unit - base))} ${units[unit]}`;
+}
+
+export const duration = (us: number) => scaled(us, ["ns", "µs", "ms", "s"], 1);
+export const size = (bytes: number) => scaled(bytes, ["B", "KB", "MB", "GB", "TB", "PB", "EB"], 0);
+export const rate = (gbps: number) => scaled(gbps, ["Mb/s", "Gb/s", "Tb/s", "Pb/s"], 1);
+export const byteRate = (gbyte_s: number) => `${decimal(gbyte_s)} GB/s`;
+
+/** Never rounds something to nothing. */
+export const percent = (share: number) => (share > 0 && share < 0.005 ? "<1%" : `${count(share * 100)}%`);
+
+export const optional = (value: number | null | undefined, format: (value: number) => string) =>
+  value === null || value === undefined ? absent : format(value);

@@ -1,0 +1,63 @@
+import { type Column, Table } from "../components/table";
+import type { Job } from "../data";
+import { absent, byteRate, count, duration, optional, percent, size } from "../format";
+import type { Section } from "./section";
+
+type Row = Job & { name: string };
+
+function columns(rows: Row[], severalFabrics: boolean): Column<Row>[] {
+  const noCollective = rows.every((job) => job.busbw_gbyte_s === undefined);
+  return [
+    {
+      title: "Job",
+      words: true,
+      cell: ({ name, summary, fabric }) => (
+        <>
+          <strong>{name}</strong>
+          <div class="quiet">{severalFabrics ? `${summary}, over ${fabric}` : summary}</div>
+        </>
+      ),
+    },
+    {
+      title: "Time",
+      cell: (job) => <strong>{job.time_us === null ? "unfinished" : duration(job.time_us)}</strong>,
+    },
+    { title: "Bound", cell: (job) => duration(job.bound_us) },
+    {
+      title: "Efficiency",
+      cell: (job) => (job.time_us && job.bound_us ? percent(job.bound_us / job.time_us) : absent),
+    },
+    { title: "Bus bandwidth", hidden: noCollective, cell: (job) => optional(job.busbw_gbyte_s, byteRate) },
+    {
+      title: "Algorithm bandwidth",
+      hidden: noCollective,
+      cell: (job) => optional(job.algbw_gbyte_s, byteRate),
+    },
+    { title: "Data", cell: (job) => size(job.bytes) },
+    {
+      title: "Flows",
+      cell: ({ flows, completed }) =>
+        completed < flows ? `${count(completed)} of ${count(flows)}` : count(flows),
+    },
+    { title: "Median FCT", cell: (job) => optional(job.fct_us?.p50, duration) },
+    { title: "p99 FCT", cell: (job) => optional(job.fct_us?.p99, duration) },
+  ];
+}
+
+export const jobs: Section = {
+  id: "jobs",
+  title: "Jobs",
+  applies: ({ simulation }) => simulation !== null,
+  Body({ report }) {
+    const rows = Object.entries(report.simulation?.jobs ?? {}).map(([name, job]) => ({ ...job, name }));
+    return (
+      <>
+        <p class="quiet">
+          The bound is the least time that bandwidth allows, and efficiency is the bound divided by the time.
+          FCT is the completion time of a flow, or of one message of a collective.
+        </p>
+        <Table label="Jobs" columns={columns(rows, report.fabrics.length > 1)} rows={rows} />
+      </>
+    );
+  },
+};

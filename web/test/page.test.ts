@@ -1,0 +1,88 @@
+// The built page on made-up data, for the states that a small real run does not reach.
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import type { Page } from "playwright-core";
+import type { Report } from "../src/data";
+import { allSections, markup, sectionsOf, setting, visit } from "./browser";
+import { report, simulation } from "./sample";
+
+const built = (name: string) => readFileSync(join(setting("CLOSWRIGHT_PAGE_FOLDER"), name), "utf8");
+
+function show(data: Report, check: (page: Page) => Promise<void>) {
+  const parts: Record<string, string> = {
+    title: "report",
+    style: built("page.css"),
+    script: built("page.js"),
+    data: JSON.stringify(data).replaceAll("<", "\\u003c"),
+  };
+  const html = built("page.html").replace(/\{\{(\w+)\}\}/g, (_, name: string) => parts[name] ?? "");
+  return visit((path) => writeFileSync(path, html), check);
+}
+
+test("the shell has each placeholder once, and the script its licences", () => {
+  assert.deepEqual(built("page.html").match(/\{\{\w+\}\}/g), [
+    "{{title}}",
+    "{{style}}",
+    "{{data}}",
+    "{{script}}",
+  ]);
+  assert.equal(built("page.js").match(/Permission is hereby granted/g)?.length, 2);
+});
+
+test("markup in any name or message stays text", () =>
+  show(report(markup), async (page) => {
+    assert.deepEqual(await sectionsOf(page), allSections);
+    assert.equal(await page.locator("h1").textContent(), markup);
+    assert.equal(await page.locator("#completion .u-label").last().textContent(), markup);
+    assert.equal(await page.locator("#injected").count(), 0);
+  }));
+
+test("long names do not widen the page on a phone", () =>
+  show(report("x".repeat(200)), async (page) => {
+    await page.setViewportSize({ width: 360, height: 740 });
+    await page.reload();
+    await page.locator("#completion canvas").waitFor();
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+  }));
+
+test("a complete run has no banner, and words in place of empty charts", () =>
+  show(report(), async (page) => {
+    assert.equal(await page.getByRole("alert").count(), 0);
+    assert.match(await page.locator("#timeline").innerText(), /No pauses\./);
+    assert.deepEqual(await page.locator("#timeline figcaption").allInnerTexts(), [
+      "Deepest queue",
+      "Throughput",
+    ]);
+    assert.match(await page.locator("#needs").innerText(), /Total cost: 300\.00, leaving out 1 part with/);
+  }));
+
+test("the drawing answers the pointer and the keyboard", () =>
+  show(report(), async (page) => {
+    const boxes = page.locator("#fabric").getByRole("button");
+    const detail = page.locator("#fabric .detail");
+    await boxes.nth(1).hover();
+    assert.match(await detail.innerText(), /^net1 busiest link at 50%/);
+    await boxes.first().press("ArrowUp");
+    assert.match(await detail.innerText(), /^leaf0 /);
+    assert.equal(await page.locator("#fabric .chosen path").count(), 2);
+  }));
+
+test("a run that did not finish says so", () =>
+  show({ ...report(), simulation: simulation({ status: "stuck" }), completion: [] }, async (page) => {
+    assert.match(await page.getByRole("alert").innerText(), /stuck/);
+    assert.match(await page.locator("#completion").innerText(), /No flow completed/);
+  }));
+
+test("a flow run makes no claim about pauses", () =>
+  show({ ...report(), simulation: simulation({ engine: "flow" }) }, async (page) => {
+    const text = await page.locator("main").innerText();
+    assert.match(text, /does not simulate queues/);
+    assert.doesNotMatch(text, /No pauses|PFC pauses/);
+  }));
+
+test("a description without jobs shows only its plan", () =>
+  show({ ...report(), simulation: null, completion: [] }, async (page) => {
+    assert.deepEqual(await sectionsOf(page), ["findings", "fabric", "needs", "assumptions"]);
+  }));

@@ -1,0 +1,55 @@
+// The page as the real program writes it.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { allSections, markup, sectionsOf, setting, visit } from "./browser";
+
+const cluster = `format: 1
+name: ${JSON.stringify(markup)}
+servers:
+  node: {count: 12, gpus: 1, nics: 1, nic_speed: 100G}
+fabrics:
+  net:
+    transport: roce
+    switch: {ports: 8, speed: 100G, buffer: 8MB, latency: 300ns}
+    topology: {kind: fat-tree, tiers: 2}
+`;
+
+const jobs = `jobs:
+  gather:
+    flows: [{src: 4, dst: 0, size: 1MB}, {src: 8, dst: 0, size: 2MB}]
+`;
+
+const reportOf = (description: string) => (path: string) => {
+  const file = join(dirname(path), "cluster.yaml");
+  writeFileSync(file, description);
+  execFileSync(setting("CLOSWRIGHT_PROGRAM"), ["report", file, "--out", path]);
+};
+
+/** What a field that the program and data.ts disagree on would leave in the text. */
+const mismatch = /\b(undefined|NaN|null)\b|\[object/;
+
+test("a report draws every section, and a name with markup stays text", () =>
+  visit(reportOf(cluster + jobs), async (page) => {
+    assert.deepEqual(await sectionsOf(page), allSections);
+    assert.equal(await page.locator("h1").textContent(), markup);
+    assert.ok((await page.title()).includes(markup));
+    assert.equal(await page.locator("#injected").count(), 0);
+    assert.equal(await page.getByRole("alert").count(), 0);
+    assert.match(await page.locator("#jobs tbody").innerText(), /gather.*3 MB/s);
+    assert.deepEqual(await page.locator("#fabric .tier").allTextContents(), ["servers", "leaf", "spine"]);
+    assert.ok((await page.locator("#fabric .lines path").count()) > 12);
+    assert.equal(await page.locator("#completion canvas").count(), 1);
+    assert.ok((await page.locator("#timeline canvas").count()) > 0);
+    assert.ok((await page.locator("#busiest tbody tr").count()) > 0);
+    assert.doesNotMatch(await page.locator("main").innerText(), mismatch);
+  }));
+
+test("a report without jobs draws the plan", () =>
+  visit(reportOf(cluster), async (page) => {
+    assert.deepEqual(await sectionsOf(page), ["findings", "fabric", "needs", "assumptions"]);
+    assert.equal(await page.locator("#fabric .legend").count(), 0);
+    assert.doesNotMatch(await page.locator("main").innerText(), mismatch);
+  }));

@@ -1,0 +1,109 @@
+// A small report with every part filled in, for tests to vary.
+import type { Edge, Finding, Report, Simulation, Tier, Timeline } from "../src/data";
+
+export function tier(label: string, count: number, load: number | null = 0.5): Tier {
+  const node = { members: 1, load, pauses: 0, max_queue_bytes: 4096 };
+  return { label, nodes: Array.from({ length: count }, (_, index) => ({ ...node, name: label + index })) };
+}
+
+export const timeline: Timeline = {
+  start_us: 0,
+  step_us: 50,
+  max_queue_bytes: [4096, 1024],
+  pfc_pauses: [0, 0],
+  ecn_marks: [0, 0],
+  drops: [0, 0],
+  delivered_gbps: [90, 70],
+};
+
+export function simulation(changes: Partial<Simulation> = {}): Simulation {
+  const fct_us = { mean: 100, p50: 100, p99: 100, max: 100 };
+  return {
+    engine: "packet",
+    status: "complete",
+    findings: [],
+    assumptions: ["Servers add no latency."],
+    jobs: {
+      copy: {
+        kind: "flows",
+        summary: "1 flow",
+        fabric: "net",
+        gpus: 2,
+        bytes: 1e6,
+        time_us: 100,
+        bound_us: 80,
+        flows: 1,
+        completed: 1,
+        fct_us,
+      },
+    },
+    network: {
+      bytes_delivered: 1e6,
+      drops: 0,
+      trims: 0,
+      retransmits: 0,
+      timeouts: 0,
+      pfc_pauses: 0,
+      ecn_marks: 0,
+      max_queue_bytes: 4096,
+      packet_hops: 490,
+    },
+    ...changes,
+  };
+}
+
+/** Every name and message in it holds `text`. */
+export function report(text = "net"): Report {
+  const finding: Finding = {
+    code: "headroom",
+    severity: "warning",
+    message: text,
+    where: [text],
+    remedy: text,
+  };
+  const edges = [0, 1].map((server): Edge => ({ a: [0, server], b: [1, 0], links: 1, load: 0.8 }));
+  const counters = { bytes: 1e6, max_queue_bytes: 4096, pfc_pauses: 0, paused_us: 0, ecn_marks: 0, drops: 0 };
+  return {
+    name: text,
+    version: "1.0.0",
+    plan: {
+      gpus: 2,
+      servers: 2,
+      findings: [finding],
+      assumptions: [text],
+      fabrics: {
+        [text]: {
+          kind: "fat-tree",
+          transport: "roce",
+          switch_model: text,
+          endpoints: 2,
+          max_endpoints: 64,
+          switches: 1,
+          switches_by_tier: [1],
+          links: 2,
+          switch_links: 0,
+          diameter: 0,
+          bisection_gbps: 100,
+          bisection_method: "exact",
+          oversubscription: null,
+        },
+      },
+      bom: [
+        { item: text, count: 2, unit_price: 150 },
+        { item: "cable", count: 2, unit_price: null },
+      ],
+    },
+    simulation: simulation(),
+    findings: [finding],
+    completion: [{ job: text, points: [[100, 1]] }],
+    fabrics: [
+      {
+        name: text,
+        tiers: [tier(text, 2), tier("leaf", 1)],
+        edges,
+        busiest: [{ from: text, port: 1, to: "leaf0", speed_gbps: 100, load: 0.8, ...counters }],
+        timeline,
+      },
+    ],
+  };
+}
