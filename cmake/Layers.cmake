@@ -26,7 +26,7 @@ function(closwright_folder name)
 
   list(FILTER files EXCLUDE REGEX "/main\\.cpp$")
   add_library(${name} STATIC ${files} ${stamp})
-  set_target_properties(${name} PROPERTIES CLOSWRIGHT_LAYER ${ARG_LAYER})
+  set_target_properties(${name} PROPERTIES CLOSWRIGHT_LAYER ${ARG_LAYER} LINKER_LANGUAGE CXX)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PUBLIC ${ARG_USES} ${ARG_LIBRARIES})
 endfunction()

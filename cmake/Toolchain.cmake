@@ -9,6 +9,10 @@ set(CMAKE_CXX_FLAGS_DEBUG "-Og -g1 -D_GLIBCXX_ASSERTIONS")
 
 # Fused multiply-add rounds differently from one processor to the next, and results must not.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 sees overlapping copies inside std::string where there are none (its bug 105329).
+  add_compile_options(-Wno-restrict)
+endif()
 
 set(CLOSWRIGHT_SANITIZERS "" CACHE STRING "Comma-separated sanitizers, as -fsanitize takes them")
 if(CLOSWRIGHT_SANITIZERS)

@@ -8,11 +8,13 @@ namespace {
 /// Apostrophes are looked past, so that a name which really starts with '= survives the round trip.
 bool needs_guard(std::string_view cell) {
   const std::size_t first = cell.find_first_not_of('\'');
-  return first != std::string_view::npos && std::string_view("=+-@\t\r").find(cell[first]) != std::string_view::npos;
+  return first != std::string_view::npos &&
+         std::string_view("=+-@\t\r").find(cell[first]) != std::string_view::npos;
 }
 
 bool needs_quotes(std::string_view cell) {
-  return std::ranges::any_of(cell, [](char c) { return c == ',' || c == ';' || c == '"' || (c >= 0 && c < ' '); });
+  return std::ranges::any_of(cell,
+                             [](char c) { return c == ',' || c == ';' || c == '"' || (c >= 0 && c < ' '); });
 }
 
 }  // namespace

@@ -43,8 +43,8 @@ const char* utf16_order(std::string_view bytes) {
 bool looks_chinese(std::string_view bytes) {
   const auto high = [](char c) { return static_cast<unsigned char>(c) >= 0x80; };
   const bool marked = bytes.starts_with("\x84\x31\x95\x33");
-  return marked || std::ranges::adjacent_find(bytes, [&](char a, char b) { return high(a) && high(b); }) !=
-                       bytes.end();
+  return marked ||
+         std::ranges::adjacent_find(bytes, [&](char a, char b) { return high(a) && high(b); }) != bytes.end();
 }
 
 std::optional<std::string> to_utf8(std::string bytes) {

@@ -25,7 +25,8 @@ void check_count(std::size_t count, std::int64_t most) {
 }
 
 std::int64_t number_in(std::string_view text, std::string_view range) {
-  if (text.empty() || text.size() > longest_number || text.find_first_not_of(digits) != std::string_view::npos) {
+  if (text.empty() || text.size() > longest_number ||
+      text.find_first_not_of(digits) != std::string_view::npos) {
     malformed(range, "is not a number or a range of numbers");
   }
   return std::stoll(std::string(text));
@@ -37,7 +38,8 @@ std::vector<std::string> expand_ranges(std::string_view ranges, std::int64_t mos
     const std::size_t dash = range.find('-');
     const std::string_view from = trim(range.substr(0, dash));
     const std::int64_t first = number_in(from, range);
-    const std::int64_t last = dash == std::string_view::npos ? first : number_in(trim(range.substr(dash + 1)), range);
+    const std::int64_t last =
+        dash == std::string_view::npos ? first : number_in(trim(range.substr(dash + 1)), range);
     if (last < first) malformed(range, "runs backwards");
     check_count(numbers.size() + static_cast<std::size_t>(last - first + 1), most);
     for (std::int64_t n = first; n <= last; ++n) numbers.push_back(fmt::format("{:0{}}", n, from.size()));
@@ -51,17 +53,19 @@ std::vector<std::string> expand_name(std::string_view pattern, std::int64_t most
   for (std::string_view rest = pattern; !rest.empty();) {
     const std::size_t open = std::min(rest.find('['), rest.size());
     const std::size_t close = std::min(rest.find(']'), rest.size());
-    if (close < open || (open < rest.size() && close == rest.size())) malformed(pattern, "has unpaired brackets");
-    const std::vector<std::string> numbers = open == rest.size()
-                                                 ? std::vector<std::string>{""}
-                                                 : expand_ranges(rest.substr(open + 1, close - open - 1), most);
+    if (close < open || (open < rest.size() && close == rest.size()))
+      malformed(pattern, "has unpaired brackets");
+    const std::vector<std::string> numbers =
+        open == rest.size() ? std::vector<std::string>{""}
+                            : expand_ranges(rest.substr(open + 1, close - open - 1), most);
     check_count(names.size() * numbers.size(), most);
     if (names.back().size() + open + numbers.back().size() > limits::name_bytes) {
       malformed(pattern, fmt::format("makes names longer than the limit of {} bytes", limits::name_bytes));
     }
     std::vector<std::string> longer;
     for (const std::string& name : names) {
-      for (const std::string& number : numbers) longer.push_back(fmt::format("{}{}{}", name, rest.substr(0, open), number));
+      for (const std::string& number : numbers)
+        longer.push_back(fmt::format("{}{}{}", name, rest.substr(0, open), number));
     }
     names.swap(longer);
     rest.remove_prefix(std::min(close + 1, rest.size()));
@@ -103,7 +107,8 @@ std::vector<std::string> expand_hostlist(std::string_view list, std::int64_t mos
   for (std::size_t i = 0; i <= list.size(); ++i) {
     if (i < list.size() && (list[i] == '[' || list[i] == ']')) in_range = list[i] == '[';
     if (i < list.size() && (list[i] != ',' || in_range)) continue;
-    for (std::string& name : expand_name(trim(list.substr(begin, i - begin)), most)) names.push_back(std::move(name));
+    for (std::string& name : expand_name(trim(list.substr(begin, i - begin)), most))
+      names.push_back(std::move(name));
     check_count(names.size(), most);
     begin = i + 1;
   }
@@ -119,8 +124,9 @@ std::string fold_hostlist(std::span<const std::string> names) {
       if (next.stem != head.stem || next.number.empty()) break;
     }
     if (!list.empty()) list += ',';
-    list += end == first + 1 ? names[first]
-                             : fmt::format("{}[{}]", head.stem, fold_numbers(names.subspan(first, end - first)));
+    list += end == first + 1
+                ? names[first]
+                : fmt::format("{}[{}]", head.stem, fold_numbers(names.subspan(first, end - first)));
   }
   return list;
 }

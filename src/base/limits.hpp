@@ -17,6 +17,7 @@ inline constexpr std::int64_t name_bytes = 200;
 inline constexpr Bytes size = Bytes{1} << 50;
 inline constexpr Time time = std::chrono::hours{30 * 24};
 inline constexpr Time link_delay = std::chrono::seconds{1};
+inline constexpr double link_loss = 0.5;
 inline constexpr Rate slowest_rate = mbps(1);
 inline constexpr Rate fastest_rate = gbps(100'000);
 

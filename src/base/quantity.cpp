@@ -99,7 +99,8 @@ Number parse(std::string_view text, const Kind& kind) {
       kind.remedy);
 }
 
-[[noreturn]] void out_of_range(std::string_view text, bool low, std::string_view least, std::string_view most) {
+[[noreturn]] void out_of_range(std::string_view text, bool low, std::string_view least,
+                               std::string_view most) {
   throw ValueError(low ? fmt::format("{} is below the limit of {}", quote(text), least)
                        : fmt::format("{} is above the limit of {}", quote(text), most),
                    fmt::format("Give at least {} and at most {}.", least, most));
@@ -119,10 +120,12 @@ std::int64_t whole_within(std::string_view text, Number value, std::int64_t leas
 
 Bytes parse_size(std::string_view text, Bytes least, Bytes most) {
   const Number bytes = parse(
-      text, {"a size", size_factor, "Write bytes as 4096, 10MB or 1.5GiB. KB is 1,000 bytes and KiB is 1,024."});
+      text,
+      {"a size", size_factor, "Write bytes as 4096, 10MB or 1.5GiB. KB is 1,000 bytes and KiB is 1,024."});
   if (bytes < 1000 && bytes > 0 && std::abs(bytes - std::round(bytes)) > 1e-9L &&
       text.find_first_of("kKmMgG") == std::string_view::npos) {
-    throw ValueError(quote(text) + " is not a whole number of bytes", "Add the unit that you mean, as in 1.5MB.");
+    throw ValueError(quote(text) + " is not a whole number of bytes",
+                     "Add the unit that you mean, as in 1.5MB.");
   }
   return whole_within(text, bytes, least, most, show_bytes);
 }
@@ -151,7 +154,8 @@ double parse_number(std::string_view text, double least, double most) {
   if (quantity && quantity->unit == "%") quantity = Quantity{quantity->number / 100};
   if (quantity && quantity->unit.starts_with('/')) {
     const std::optional<Quantity> divisor = split_quantity(quantity->unit.substr(1));
-    if (divisor && divisor->number != 0) quantity = Quantity{quantity->number / divisor->number, divisor->unit};
+    if (divisor && divisor->number != 0)
+      quantity = Quantity{quantity->number / divisor->number, divisor->unit};
   }
   if (!quantity || !quantity->unit.empty()) {
     throw ValueError(quote(text) + " is not a number", "Write it as 0.25, 25% or 1/4, with no unit.");

@@ -20,7 +20,8 @@ constexpr std::uint64_t mix(std::uint64_t value) {
 class Random {
  public:
   /// Streams of one seed are independent if their purpose or their owner differs.
-  constexpr Random(std::uint64_t seed, std::string_view purpose, std::uint64_t owner = 0) : state_(mix(seed)) {
+  constexpr Random(std::uint64_t seed, std::string_view purpose, std::uint64_t owner = 0)
+      : state_(mix(seed)) {
     for (const char c : purpose) state_ = mix(state_ + step + static_cast<unsigned char>(c));
     state_ = mix(state_ + mix(owner + step));
   }

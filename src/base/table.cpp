@@ -111,18 +111,20 @@ std::vector<std::optional<std::size_t>> match_columns(const Header& header, std:
   for (const Column& column : columns) {
     const auto found = std::ranges::find(header.names, column.name);
     if (std::ranges::count(header.names, column.name) > 1) {
-      throw InputError(where, fmt::format("the column '{}' stands twice", column.name), "Remove or rename one.");
+      throw InputError(where, fmt::format("the column '{}' stands twice", column.name),
+                       "Remove or rename one.");
     }
     if (found == header.names.end() && column.required) {
       const std::optional<std::string> guess = nearest(column.name, header.names);
       const bool misspelt = guess && std::ranges::count(columns, *guess, &Column::name) == 0;
-      throw InputError(where, fmt::format("the header row has no column '{}'", column.name),
-                       misspelt ? fmt::format("Rename {} if that is the one.", quote(*guess))
-                                : fmt::format("Start the table with a row that names {}.",
-                                              join(names_of(columns, true))));
+      throw InputError(
+          where, fmt::format("the header row has no column '{}'", column.name),
+          misspelt ? fmt::format("Rename {} if that is the one.", quote(*guess))
+                   : fmt::format("Start the table with a row that names {}.", join(names_of(columns, true))));
     }
     positions.emplace_back();
-    if (found != header.names.end()) positions.back() = static_cast<std::size_t>(found - header.names.begin());
+    if (found != header.names.end())
+      positions.back() = static_cast<std::size_t>(found - header.names.begin());
   }
   return positions;
 }
@@ -132,16 +134,20 @@ void report_skipped(std::string_view text, const Header& header, std::span<const
   std::string_view above = text.substr(0, header.offset);
   if (lower(above.substr(0, 4)) == "sep=") above.remove_prefix(above.find('\n'));
   if (above.find_first_not_of(",;\t \n\"") != std::string_view::npos) {
-    findings.push_back({"title-row", Severity::note,
+    findings.push_back({"title-row",
+                        Severity::note,
                         fmt::format("{}: the text above this header row is taken for a title.", where.text()),
-                        {where.file}, "Move any record that stands there below the header."});
+                        {where.file},
+                        "Move any record that stands there below the header."});
   }
   const std::vector<std::string> known = names_of(columns, false);
   for (const std::string& name : header.names) {
     if (name.empty() || std::ranges::count(known, name) > 0) continue;
-    findings.push_back({"unused-column", Severity::warning,
+    findings.push_back({"unused-column",
+                        Severity::warning,
                         fmt::format("{}: the column {} is not read.", where.text(), quote(name)),
-                        {where.file}, suggest(name, known)});
+                        {where.file},
+                        suggest(name, known)});
   }
 }
 
@@ -159,7 +165,8 @@ std::string Row::numeric(std::size_t column) const {
   std::string text = cells[column];
   const std::size_t comma = text.find(',');
   if (comma == std::string::npos) return text;
-  const std::size_t decimals = std::min(text.find_first_not_of("0123456789", comma + 1), text.size()) - comma - 1;
+  const std::size_t decimals =
+      std::min(text.find_first_not_of("0123456789", comma + 1), text.size()) - comma - 1;
   if (!decimal_comma || (decimals == 3 && !text.starts_with("0,"))) {
     throw ValueError(fmt::format("the comma in {} may mark decimals or thousands", quote(text)),
                      "Write decimals with a point, and no thousands separator.");
@@ -172,7 +179,10 @@ void read_table(const std::filesystem::path& path, std::span<const Column> colum
                 const std::function<void(const Row&)>& visit) {
   const std::string text = read_text(path) + '\n';
   const Header header = find_header(text, columns);
-  Row row{{path.string(), header.line}, columns, std::vector<std::string>(columns.size()), header.separator != ','};
+  Row row{{path.string(), header.line},
+          columns,
+          std::vector<std::string>(columns.size()),
+          header.separator != ','};
   const std::vector<std::optional<std::size_t>> positions = match_columns(header, columns, row.where);
   report_skipped(text, header, columns, row.where, findings);
 

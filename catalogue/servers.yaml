@@ -1,0 +1,32 @@
+# Servers that `model:` can name. Each entry takes the keys of a server group.
+#
+# nvlink.speed is one direction of one GPU: half of the figure that NVIDIA quotes.
+# nvlink.efficiency is the share of it that carries payload: NVIDIA's ring all-reduce plateau on one server
+# (232, 370 and 700 GB/s, in stas00/ml-engineering, network/images) over that speed.
+# nvlink.latency is an NVLink hop of NCCL's fastest protocol (NVIDIA/nccl, src/graph/tuning.cc).
+# nic_latency is half of what remains of a 2.8 us one-way latency under one InfiniBand leaf
+# (DeepSeek-V3, arXiv:2505.09343, table 5, as quoted by others) after the switch and its cables.
+
+dgx-a100:
+  source: NVLink 600 GB/s, from netbox-community/devicetype-library
+  gpus: 8
+  nics: 8
+  nic_speed: 200G
+  nic_latency: 1.15us
+  nvlink: { speed: 300GB/s, efficiency: 232/300, latency: 0.6us }
+
+dgx-h100:
+  source: NVLink 900 GB/s, from NVIDIA/dgxc-benchmarking
+  gpus: 8
+  nics: 8
+  nic_speed: 400G
+  nic_latency: 1.15us
+  nvlink: { speed: 450GB/s, efficiency: 370/450, latency: 0.6us }
+
+dgx-b200:
+  source: NVLink 1800 GB/s, from NVIDIA/dgxc-benchmarking
+  gpus: 8
+  nics: 8
+  nic_speed: 400G
+  nic_latency: 1.15us
+  nvlink: { speed: 900GB/s, efficiency: 700/900, latency: 0.6us }

@@ -1,0 +1,35 @@
+# Switches that `switch:` can name. Each entry takes the keys of a switch.
+#
+# Vendors publish no latency for these. The values here come from the difference between same-leaf and
+# cross-leaf latency in DeepSeek-V3 (arXiv:2505.09343, table 5, as quoted by others): 0.45 us a hop on
+# InfiniBand and 1.0 us on RoCE, less a cable.
+
+qm8700:
+  source: ports from NVIDIA's QM87xx manual, as quoted by others; buffer not published
+  link_layer: infiniband
+  ports: 40
+  speed: 200G
+  latency: 350ns
+
+qm9700:
+  source: ports from NVIDIA's QM97x0 manual, as quoted by others; buffer not published
+  link_layer: infiniband
+  ports: 64
+  speed: 400G
+  latency: 350ns
+
+sn5600:
+  source: ports from NVIDIA's SN5000 manual, as quoted by others; buffer not checked against a source
+  link_layer: ethernet
+  ports: 64
+  speed: 800G
+  buffer: 160MB
+  latency: 900ns
+
+tomahawk5:
+  source: ports of a 51.2 Tb/s box (AMD and DriveNets reference architecture); buffer from facebook/fboss
+  link_layer: ethernet
+  ports: 64
+  speed: 800G
+  buffer: 165.2MiB
+  latency: 900ns

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cluster/fabric.hpp"
+
+namespace closwright::cluster {
+
+struct NvLink {
+  base::Rate payload_rate;  ///< Of one GPU, in one direction.
+  base::Time latency{};
+};
+
+struct ServerKind {
+  std::uint32_t gpus = 0;
+  base::Time nic_latency{};
+  std::optional<NvLink> nvlink;
+};
+
+struct Server {
+  std::string name;
+  std::uint32_t kind = 0;  ///< Also the index of its group in the description.
+  GpuId first_gpu = 0;
+};
+
+/// Servers and the fabrics that join them. Every command reads this one model.
+struct Cluster {
+  std::vector<ServerKind> kinds;
+  std::vector<Server> servers;
+  std::vector<ServerId> server_of_gpu;
+  std::vector<Fabric> fabrics;  ///< In the description's order.
+
+  [[nodiscard]] std::uint32_t gpu_count() const { return static_cast<std::uint32_t>(server_of_gpu.size()); }
+  [[nodiscard]] const ServerKind& kind_of(ServerId server) const { return kinds[servers[server].kind]; }
+
+  /// The NICs that serve a GPU on a fabric: none, one that it may share, or several of its own.
+  [[nodiscard]] IdRange nics_of(GpuId gpu, const Fabric& fabric) const;
+
+  /// A switch's name, or that of a NIC's server.
+  [[nodiscard]] const std::string& name_of(NodeId node, const Fabric& fabric) const;
+
+  /// "leaf-4 port 33".
+  [[nodiscard]] std::string place_of(PortId port, const Fabric& fabric) const;
+};
+
+}  // namespace closwright::cluster

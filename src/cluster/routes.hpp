@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "cluster/ecmp.hpp"
+#include "cluster/fabric.hpp"
+
+namespace closwright::cluster {
+
+/// All shortest paths of a fabric, as groups of equally good ports. A switch has one entry for each set of
+/// twin leaves, never one for each NIC, and switches with the same port numbers share their groups.
+class Routes {
+ public:
+  /// A port's position among its own node's ports.
+  using LocalPort = std::uint16_t;
+
+  explicit Routes(const Fabric& fabric);
+
+  /// The ports of switch `at` that lead to the NIC `to` in the fewest hops. Empty if none does.
+  [[nodiscard]] std::span<const LocalPort> next_ports(NodeId at, NodeId to) const {
+    const Attachment& target = attachments_[to];
+    if (target.leaf == at) return {&target.port, 1};
+    const Entry entry = entries_[((at - first_switch_) * set_count_) + target.set];
+    const Group group = groups_[entry.first_group + (entry.per_member ? target.member : 0)];
+    return {ports_.data() + group.first, group.size};
+  }
+
+  [[nodiscard]] bool reachable(NodeId from, NodeId to) const;
+
+  /// The ports that a packet with this key leaves by, the NIC's first. Empty if `to` cannot be reached.
+  [[nodiscard]] std::vector<PortId> path(NodeId from, NodeId to, const FlowKey& key) const;
+
+ private:
+  struct Attachment {
+    NodeId leaf = none;
+    std::uint32_t set = 0;  ///< Set 0 is for NICs on no switch; nothing leads there.
+    std::uint32_t member = 0;
+    LocalPort port = 0;
+  };
+  struct Entry {
+    std::uint32_t first_group : 31 = 0;
+    std::uint32_t per_member : 1 = 0;  ///< Next to a set, each member has a group of its own.
+  };
+  struct Group {
+    std::uint32_t first = 0;
+    std::uint32_t size = 0;
+  };
+  class Builder;
+
+  const Fabric* fabric_;
+  NodeId first_switch_;
+  std::size_t set_count_ = 0;
+  std::vector<Attachment> attachments_;
+  std::vector<Entry> entries_;
+  std::vector<Group> groups_;
+  std::vector<LocalPort> ports_;
+};
+
+}  // namespace closwright::cluster

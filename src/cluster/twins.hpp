@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "cluster/fabric.hpp"
+
+namespace closwright::cluster {
+
+/// The switches that have NICs, in sets with the same neighbouring switches: the leaves of a pod, say.
+/// Seen from two hops away or more, twins lie in the same direction, so one search serves a whole set.
+std::vector<std::vector<NodeId>> twin_leaves(const Fabric& fabric);
+
+inline constexpr int no_path = -1;
+
+/// By switch index, the hops to any one of `twins`. A member of the set gets the hops to another member.
+std::vector<int> hops_to(const Fabric& fabric, const std::vector<NodeId>& twins);
+
+}  // namespace closwright::cluster

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "description/description.hpp"
+#include "description/record.hpp"
+
+/// The keys of each part of a description. Each is declared in the source file of that name.
+namespace closwright::description {
+
+Type<ServerGroup> server_group_type();
+Type<Fabric> fabric_type();
+Type<Topology> topology_type();
+Type<Pfc> pfc_type();
+Type<Ecn> ecn_type();
+Type<CongestionControl> congestion_control_type();
+Type<Job> job_type();
+
+/// Whether NICs can be shared evenly among GPUs, or GPUs among NICs.
+constexpr bool divide_evenly(int gpus, int nics) { return gpus % nics == 0 || nics % gpus == 0; }
+
+}  // namespace closwright::description

@@ -1,0 +1,140 @@
+#include "description/description.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "base/encoding.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "description/declarations.hpp"
+
+namespace closwright::description {
+namespace {
+
+template <class T>
+std::vector<std::string> names_of(const std::vector<T>& items) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const T& item : items) names.push_back(item.name);
+  return names;
+}
+
+void check_gpu_count(const std::vector<ServerGroup>& groups) {
+  std::int64_t gpus = 0;
+  std::int64_t nics = 0;
+  for (const ServerGroup& group : groups) {
+    gpus += std::int64_t{group.count} * group.gpus;
+    nics += std::int64_t{group.count} * group.nics;
+    if (std::max(gpus, nics) <= base::limits::gpus) continue;
+    throw base::InputError(group.where,
+                           fmt::format("servers.{}: this makes {}, and the limit is {}", group.name,
+                                       gpus >= nics ? base::counted(gpus, "GPU") : base::counted(nics, "NIC"),
+                                       base::grouped(base::limits::gpus)),
+                           "Lower the count.");
+  }
+}
+
+void link_fabric(Fabric& fabric, const std::vector<ServerGroup>& groups, const Value& value) {
+  const std::vector<std::string> known = names_of(groups);
+  if (fabric.servers.empty()) fabric.servers = known;
+  for (const std::string& name : fabric.servers) {
+    const auto group = std::ranges::find(groups, name, &ServerGroup::name);
+    if (group == groups.end()) {
+      value.fail_at("servers", "there is no group of servers " + base::quote(name),
+                    base::suggest(name, known));
+    }
+    if (std::ranges::count(fabric.servers, name) > 1) {
+      value.fail_at("servers", base::quote(name) + " stands twice", "Keep one.");
+    }
+    if (fabric.nics && !divide_evenly(group->gpus, *fabric.nics)) {
+      value.fail_at("nics",
+                    fmt::format("the {} GPUs of {} cannot share them evenly", group->gpus, base::quote(name)),
+                    "Make one of the two counts a multiple of the other.");
+    }
+  }
+}
+
+void link(Description& description, const Value& value) {
+  if (description.servers.empty())
+    value.fail_at("servers", "there is no group", "Add 'gpu: {model: dgx-h100, count: 8}'.");
+  if (description.fabrics.empty())
+    value.fail_at("fabrics", "there is none", "Add 'compute: {switch: sn5600}'.");
+  check_gpu_count(description.servers);
+  const Value fabrics = value.child(*value.node.find("fabrics"));
+  for (Fabric& fabric : description.fabrics) {
+    link_fabric(fabric, description.servers, fabrics.child(*fabrics.node.find(fabric.name)));
+  }
+  const std::vector<std::string> known = names_of(description.fabrics);
+  for (const Job& job : description.jobs) {
+    if (!job.fabric || std::ranges::count(known, *job.fabric) > 0) continue;
+    const Value jobs = value.child(*value.node.find("jobs"));
+    jobs.child(*jobs.node.find(job.name))
+        .fail_at("fabric", "there is no fabric " + base::quote(*job.fabric),
+                 base::suggest(*job.fabric, known));
+  }
+}
+
+const Type<Description>& description_type() {
+  static const Type<Description> type =
+      Record<Description>()
+          .remark("format", types::integer(1, format_version), preset("1"), "The version of this format.")
+          .key("name", &Description::name, types::name(), derived("the file's name"), "The title of results.")
+          .key("seed", &Description::seed, types::large_integer(0, std::numeric_limits<std::int64_t>::max()),
+               preset("1"), "Every random choice follows from it.")
+          .key("servers", &Description::servers, types::named(server_group_type()), required(),
+               "Groups of servers. GPUs are numbered from 0, server by server, in this order.")
+          .key("fabrics", &Description::fabrics, types::named(fabric_type()), required(),
+               "The networks that join them.")
+          .key("jobs", &Description::jobs, types::named(job_type()), derived(),
+               "What runs on them, side by side.")
+          .key("simulation", &Description::simulation,
+               Record<Simulation>()
+                   .key("stop", &Simulation::stop, types::or_word(types::time(), "never", base::never),
+                        preset("never"), "The simulated time at which a run ends, finished or not.")
+                   .type(),
+               preset("{}"), "Settings of a run.")
+          .then(link)
+          .type();
+  return type;
+}
+
+/// Comes before the check for unknown keys, since a later format is bound to have some.
+void refuse_later_format(const Value& root) {
+  const Node* format = root.node.find("format");
+  if (format == nullptr) return;
+  const int version = types::integer(1, 1'000'000).read(root.child(*format));
+  if (version <= format_version) return;
+  root.fail_at("format", fmt::format("it is {}, and this closwright reads up to {}", version, format_version),
+               "Use a later closwright.");
+}
+
+}  // namespace
+
+const Shape& description_shape() { return description_type().shape; }
+
+Description parse(const std::string& text, const std::filesystem::path& path,
+                  const std::vector<std::string>& overrides) {
+  Node root = parse_yaml(text, path.string());
+  if (root.kind == Node::Kind::scalar || root.kind == Node::Kind::list ||
+      (root.kind == Node::Kind::empty && overrides.empty())) {
+    throw base::InputError(
+        {path.string(), std::max(1, root.line)},
+        root.kind == Node::Kind::empty ? "the file is empty" : "this is not a description",
+        "Start one with 'closwright init', or from another tool's files with 'closwright import'.");
+  }
+  for (const std::string& assignment : overrides) apply_override(root, assignment);
+  Reading reading{path.parent_path()};
+  refuse_later_format({root, reading});
+  Description description = description_type().read({root, reading});
+  if (description.name.empty()) description.name = base::printable(path.stem().string());
+  description.findings = std::move(reading.findings);
+  return description;
+}
+
+Description load(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
+  return parse(base::read_text(path, base::limits::description_file), path, overrides);
+}
+
+}  // namespace closwright::description

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "base/finding.hpp"
+#include "description/fabric.hpp"
+#include "description/jobs.hpp"
+#include "description/servers.hpp"
+
+namespace closwright::description {
+
+/// The version of the description's format, and of the results'.
+inline constexpr int format_version = 1;
+
+struct Simulation {
+  base::Time stop = base::never;
+};
+
+/// A description that has been read and checked. docs/keys.md says what each member means.
+struct Description {
+  base::Location where;
+  std::string name;
+  std::uint64_t seed = 0;
+  std::vector<ServerGroup> servers;
+  std::vector<Fabric> fabrics;
+  std::vector<Job> jobs;
+  Simulation simulation;
+  base::Findings findings;  ///< What the reader skipped or doubts.
+};
+
+/// Reads a file and applies `--set` assignments to it. Throws InputError for the first fault.
+Description load(const std::filesystem::path& path, const std::vector<std::string>& overrides = {});
+
+/// The same for text that stands, or is about to stand, at `path`.
+Description parse(const std::string& text, const std::filesystem::path& path,
+                  const std::vector<std::string>& overrides = {});
+
+}  // namespace closwright::description

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/units.hpp"
+#include "description/congestion_control.hpp"
+#include "description/lossless.hpp"
+#include "description/topology.hpp"
+
+namespace closwright::description {
+
+enum class Transport : std::uint8_t { roce, infiniband };
+enum class LinkLayer : std::uint8_t { any, ethernet, infiniband };
+enum class LoadBalancing : std::uint8_t { ecmp };
+enum class Recovery : std::uint8_t { go_back_n, selective };
+
+constexpr std::string_view name_of(Transport transport) {
+  return transport == Transport::roce ? "roce" : "infiniband";
+}
+
+struct Switch {
+  base::Location where;
+  std::string model;  ///< Empty for a switch given by numbers alone.
+  LinkLayer link_layer = LinkLayer::any;
+  int ports = 0;
+  base::Rate speed;
+  base::Bytes buffer = 0;
+  base::Time latency{};
+  double lossy_alpha = 1;
+};
+
+struct Links {
+  std::optional<base::Time> delay;
+  std::optional<base::Length> length;
+  double loss = 0;
+};
+
+/// Bytes on the wire, preamble and gap included.
+struct Frames {
+  base::Bytes header = 0;
+  base::Bytes ack = 0;
+  base::Bytes cnp = 0;
+  base::Bytes pause = 0;
+};
+
+struct Acks {
+  int every = 0;
+  bool ignore_pause = false;
+  base::Time nak_interval = base::never;
+  std::optional<base::Time> timeout;
+  std::optional<int> retries;
+};
+
+/// The inputs of the ECMP hash.
+struct Ecmp {
+  static constexpr int random_port = 0;
+
+  bool number_by_name = false;
+  bool salt_is_number = false;
+  bool falling_neighbours = false;
+  int source_port = random_port;
+  std::uint32_t first_address = 0;
+  int address_step = 1;
+};
+
+struct Fabric {
+  std::string name;
+  base::Location where;
+  std::vector<std::string> servers;  ///< Names of groups; never empty once the description is read.
+  std::optional<int> nics;
+  std::optional<base::Rate> nic_speed;
+  Transport transport = Transport::roce;
+  Switch switch_model;
+  Topology topology;
+  Links links;
+  base::Bytes mtu = 0;
+  Frames frames;
+  LoadBalancing load_balancing = LoadBalancing::ecmp;
+  Ecmp ecmp;
+  CongestionControl congestion_control;
+  Pfc pfc;
+  Ecn ecn;
+  Recovery recovery = Recovery::go_back_n;
+  Acks acks;
+
+  /// What a data packet carries besides its payload, and the size of its acknowledgement.
+  [[nodiscard]] base::Bytes header_bytes() const { return frames.header + telemetry_bytes(); }
+  [[nodiscard]] base::Bytes ack_bytes() const { return frames.ack + telemetry_bytes(); }
+  [[nodiscard]] base::Bytes telemetry_bytes() const {
+    const auto* hpcc = std::get_if<Hpcc>(&congestion_control);
+    return hpcc == nullptr ? 0 : hpcc->telemetry_bytes;
+  }
+};
+
+}  // namespace closwright::description

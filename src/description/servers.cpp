@@ -1,0 +1,63 @@
+#include <fmt/core.h>
+
+#include "description/catalogue.hpp"
+#include "description/declarations.hpp"
+
+namespace closwright::description {
+namespace {
+
+namespace limits = base::limits;
+
+Type<std::optional<NvLink>> nvlink_type() {
+  const Type<NvLink> record = Record<NvLink>()
+                                  .key("speed", &NvLink::speed, types::rate(), required(),
+                                       "One direction of one GPU, such as 450GB/s.")
+                                  .key("efficiency", &NvLink::efficiency, types::number(0.01, 1), preset("1"),
+                                       "The share of that speed which carries payload.")
+                                  .key("latency", &NvLink::latency, types::time({}, limits::link_delay),
+                                       preset("0ns"), "From one GPU to another.")
+                                  .type();
+  return types::or_word<std::optional<NvLink>>({record.read, record.shape}, "none", std::nullopt);
+}
+
+void settle(ServerGroup& group, const Value& value) {
+  if (group.names.empty() && group.count == 0) {
+    value.fail("it does not say how many servers there are", "Add 'count: 16' or 'names: \"h[01-16]\"'.");
+  }
+  if (!group.names.empty() && group.count != 0 && group.count != std::ssize(group.names)) {
+    value.fail_at("count", fmt::format("it is {}, but 'names' lists {}", group.count, group.names.size()),
+                  "Give only one of the two.");
+  }
+  if (group.count == 0) group.count = static_cast<int>(group.names.size());
+  if (group.nics == 0) group.nics = group.gpus;
+  if (!divide_evenly(group.gpus, group.nics)) {
+    value.fail(fmt::format("{} GPUs cannot share {} NICs evenly", group.gpus, group.nics),
+               "Make one of 'gpus' and 'nics' a multiple of the other.");
+  }
+}
+
+}  // namespace
+
+Type<ServerGroup> server_group_type() {
+  using Group = ServerGroup;
+  return Record<Group>()
+      .expand(from_catalogue("servers.yaml"))
+      .key("model", &Group::model, catalogue_name("servers.yaml"), derived(),
+           "A server of the catalogue. Keys beside it override it.")
+      .key("count", &Group::count, types::integer(1, limits::gpus), derived("from `names`"),
+           "How many servers. They are named after the group: gpu-1, gpu-2 and so on.")
+      .key("names", &Group::names, types::hostlist(), derived(), "Their names, such as \"h[01-16]\".")
+      .key("gpus", &Group::gpus, types::integer(1, limits::gpus_per_server), preset("1"), "GPUs in each.")
+      .key("nics", &Group::nics, types::integer(1, limits::gpus_per_server), derived("one for each GPU"),
+           "NICs in each. NIC i serves GPU i; fewer or more are shared evenly.")
+      .key("nic_speed", &Group::nic_speed, types::rate(), required(), "The speed of one NIC, such as 400G.")
+      .key("nic_latency", &Group::nic_latency, types::time({}, limits::link_delay), preset("0ns"),
+           "Between GPU memory and the wire. A message pays it at each end.")
+      .key("nvlink", &Group::nvlink, nvlink_type(), preset("none"),
+           "What joins the GPUs of a server. Without it they talk through the fabric.")
+      .remark("source", types::text(), derived(), "Where these figures come from.")
+      .then(settle)
+      .type();
+}
+
+}  // namespace closwright::description

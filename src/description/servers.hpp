@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/units.hpp"
+
+namespace closwright::description {
+
+struct NvLink {
+  base::Rate speed;
+  double efficiency = 1;
+  base::Time latency{};
+};
+
+/// Servers that are all alike.
+struct ServerGroup {
+  std::string name;
+  base::Location where;
+  std::string model;  ///< Empty for a server given by numbers alone.
+  int count = 0;
+  std::vector<std::string> names;  ///< Empty where they follow from the group's name.
+  int gpus = 1;
+  int nics = 0;
+  base::Rate nic_speed;
+  base::Time nic_latency{};
+  std::optional<NvLink> nvlink;
+};
+
+}  // namespace closwright::description

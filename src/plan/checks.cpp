@@ -1,0 +1,87 @@
+#include "plan/checks.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "topology/buffers.hpp"
+
+namespace closwright::plan {
+namespace {
+
+/// The worst case of one kind of fault, and how many there are.
+struct Worst {
+  std::int64_t count = 0;
+  std::uint32_t id = 0;
+  base::Bytes needed = 0;
+  base::Bytes has = 0;
+
+  void note(std::uint32_t place, base::Bytes needs, base::Bytes available) {
+    if (count++ > 0 && needs - available <= needed - has) return;
+    id = place;
+    needed = needs;
+    has = available;
+  }
+
+  [[nodiscard]] std::string others(std::string_view noun) const {
+    return count > 1 ? fmt::format(" It is the worst of {}.", base::counted(count, noun)) : "";
+  }
+};
+
+}  // namespace
+
+void check_reach(const cluster::Fabric& fabric, const Reach& reach, base::Findings& findings) {
+  if (!reach.apart) return;
+  const std::string& a = fabric.switch_at(reach.apart->first).name;
+  const std::string& b = fabric.switch_at(reach.apart->second).name;
+  findings.push_back(
+      {"unreachable",
+       base::Severity::warning,
+       fmt::format("Fabric {} falls into separate parts: no path leads from {} to {}.", fabric.name, a, b),
+       {a, b},
+       "Add the missing cables, unless the parts are meant to be apart."});
+}
+
+void check_buffers(const description::Description& description, const description::Fabric& spec,
+                   const cluster::Cluster& cluster, const cluster::Fabric& fabric, base::Findings& findings) {
+  const std::size_t priorities = topology::lossless_priorities(description, spec).size();
+  if (spec.transport != description::Transport::roce || priorities == 0) return;
+  Worst overfull;
+  Worst short_port;
+  for (cluster::NodeId node = fabric.first_switch(); node < fabric.node_count(); ++node) {
+    const topology::BufferLayout layout = topology::lay_out_buffer(spec, fabric, node, priorities);
+    if (layout.cut) {
+      overfull.note(node, layout.wanted, spec.switch_model.buffer);
+      continue;
+    }
+    cluster::PortId port = fabric.port_ids(node).first;
+    for (const base::Bytes headroom : layout.headroom) {
+      const base::Bytes needed = topology::needed_headroom(spec, fabric, port);
+      if (headroom < needed) short_port.note(port, needed, headroom);
+      ++port;
+    }
+  }
+  if (overfull.count > 0) {
+    const std::string& name = fabric.switch_at(overfull.id).name;
+    findings.push_back(
+        {"headroom",
+         base::Severity::error,
+         fmt::format(
+             "{} needs {} of PFC headroom and reserves, but its whole buffer is {}.{} A simulation cuts "
+             "them to half of the buffer.",
+             name, base::show_bytes(overfull.needed), base::show_bytes(overfull.has),
+             overfull.others("switch")),
+         {name},
+         "Use a deeper buffer, shorter cables or fewer lossless priorities."});
+  }
+  if (short_port.count > 0) {
+    findings.push_back({"headroom",
+                        base::Severity::warning,
+                        fmt::format("{} has {} of PFC headroom, but {} can arrive after it sends a pause.{}",
+                                    cluster.place_of(short_port.id, fabric), base::show_bytes(short_port.has),
+                                    base::show_bytes(short_port.needed), short_port.others("port")),
+                        {cluster.name_of(fabric.ports()[short_port.id].node, fabric)},
+                        "Raise the headroom, or leave it out so that it follows from each cable."});
+  }
+}
+
+}  // namespace closwright::plan

@@ -1,0 +1,83 @@
+#include "topology/buffers.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace closwright::topology {
+namespace {
+
+using base::Bytes;
+
+Bytes configured_headroom(const description::Fabric& spec, const cluster::Fabric& fabric,
+                          cluster::PortId port) {
+  const cluster::Link& link = fabric.link_of(port);
+  if (const std::optional<Bytes> fixed = headroom_at(spec.pfc, link.speed)) return *fixed;
+  if (!spec.pfc.headroom_delays) return needed_headroom(spec, fabric, port);
+  return std::llround(*spec.pfc.headroom_delays *
+                      static_cast<double>(base::bytes_in(link.delay, link.speed)));
+}
+
+}  // namespace
+
+std::vector<int> used_priorities(const description::Description& description,
+                                 const description::Fabric& spec) {
+  std::set<int> used;
+  for (const description::Job& job : description.jobs) {
+    if (job.fabric.value_or(description.fabrics.front().name) != spec.name) continue;
+    if (const auto* flows = std::get_if<description::Flows>(&job.work)) {
+      for (const description::Flow& flow : flows->list) used.insert(flow.priority.value_or(job.priority));
+    } else {
+      used.insert(job.priority);
+    }
+  }
+  return {used.begin(), used.end()};
+}
+
+std::vector<int> lossless_priorities(const description::Description& description,
+                                     const description::Fabric& spec) {
+  if (!spec.pfc.enabled) return {};
+  if (spec.pfc.priorities) {
+    const std::set<int> listed(spec.pfc.priorities->begin(), spec.pfc.priorities->end());
+    return {listed.begin(), listed.end()};
+  }
+  const std::vector<int> used = used_priorities(description, spec);
+  return used.empty() ? std::vector{description::roce_priority} : used;
+}
+
+Bytes needed_headroom(const description::Fabric& spec, const cluster::Fabric& fabric, cluster::PortId port) {
+  // Besides the round trip: the packet that crossed the threshold, the one that the pause frame waits
+  // behind, the one that the neighbour has just begun, and pause frames of all eight priorities each way.
+  constexpr Bytes packets = 3;
+  constexpr Bytes pause_frames = 16;
+  const base::Rate speed = fabric.link_of(port).speed;
+  const base::Time reaction =
+      fabric.hop_delay(port) + fabric.hop_delay(fabric.ports()[port].reverse) + response_at(spec.pfc, speed);
+  const Bytes largest = std::max({spec.mtu + spec.header_bytes(), spec.ack_bytes(), spec.frames.cnp});
+  return base::bytes_in(reaction, speed) + (packets * largest) + (pause_frames * spec.frames.pause);
+}
+
+BufferLayout lay_out_buffer(const description::Fabric& spec, const cluster::Fabric& fabric,
+                            cluster::NodeId node, std::size_t lossless_priorities) {
+  const auto priorities = static_cast<Bytes>(lossless_priorities);
+  const Bytes buffer = spec.switch_model.buffer;
+  const cluster::IdRange ports = fabric.port_ids(node);
+  BufferLayout layout{.reserve = spec.pfc.reserve};
+  for (cluster::PortId port = ports.first; port < ports.end; ++port) {
+    layout.headroom.push_back(priorities == 0 ? 0 : configured_headroom(spec, fabric, port));
+    layout.wanted += (layout.headroom.back() + layout.reserve) * priorities;
+  }
+  layout.shared = buffer - layout.wanted;
+  if (layout.shared > 0) return layout;
+
+  // A real switch would refuse these settings. An even split still shows what the shortfall does.
+  const double scale = static_cast<double>(buffer) / 2 / static_cast<double>(layout.wanted);
+  const auto scaled = [&](Bytes bytes) { return static_cast<Bytes>(static_cast<double>(bytes) * scale); };
+  std::ranges::transform(layout.headroom, layout.headroom.begin(), scaled);
+  layout.reserve = scaled(layout.reserve);
+  layout.shared = buffer / 2;
+  layout.cut = true;
+  return layout;
+}
+
+}  // namespace closwright::topology

@@ -1,0 +1,114 @@
+#include "topology/build.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "base/limits.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
+#include "topology/kinds.hpp"
+
+namespace closwright::topology {
+namespace {
+
+using cluster::NodeId;
+
+void add_servers(const description::Description& description, cluster::Cluster& cluster) {
+  std::unordered_set<std::string> names;
+  for (const description::ServerGroup& group : description.servers) {
+    const auto kind = static_cast<std::uint32_t>(cluster.kinds.size());
+    cluster.kinds.push_back({static_cast<std::uint32_t>(group.gpus), group.nic_latency});
+    if (group.nvlink) {
+      const double bits = static_cast<double>(group.nvlink->speed.bits_per_second) * group.nvlink->efficiency;
+      cluster.kinds.back().nvlink = cluster::NvLink{{std::llround(bits)}, group.nvlink->latency};
+    }
+    for (std::size_t i = 0; i < static_cast<std::size_t>(group.count); ++i) {
+      std::string name = group.names.empty() ? fmt::format("{}-{}", group.name, i + 1) : group.names[i];
+      if (!names.insert(name).second) {
+        throw base::InputError(
+            group.where, fmt::format("servers.{}: two servers are named {}", group.name, base::quote(name)),
+            "Give each server a name of its own.");
+      }
+      cluster.servers.push_back({std::move(name), kind, cluster.gpu_count()});
+      cluster.server_of_gpu.insert(cluster.server_of_gpu.end(), static_cast<std::size_t>(group.gpus),
+                                   static_cast<cluster::ServerId>(cluster.servers.size() - 1));
+    }
+  }
+}
+
+void add_nics(const description::Description& description, const Site& site) {
+  cluster::Fabric& fabric = site.fabric;
+  std::vector<int> nics_by_group;
+  std::int64_t total = 0;
+  for (const description::ServerGroup& group : description.servers) {
+    const bool joined = std::ranges::count(site.spec.servers, group.name) > 0;
+    nics_by_group.push_back(joined ? site.spec.nics.value_or(group.nics) : 0);
+    total += std::int64_t{nics_by_group.back()} * group.count;
+  }
+  if (total > base::limits::gpus) {
+    throw base::InputError(site.spec.where,
+                           fmt::format("fabrics.{}: it has {}, and the limit is {}", fabric.name,
+                                       base::counted(total, "NIC"), base::grouped(base::limits::gpus)),
+                           "Lower 'nics'.");
+  }
+  for (cluster::ServerId server = 0; server < site.cluster.servers.size(); ++server) {
+    const std::uint32_t group = site.cluster.servers[server].kind;
+    const base::Rate speed = site.spec.nic_speed.value_or(description.servers[group].nic_speed);
+    const NodeId first = fabric.first_switch();
+    for (int nic = 0; nic < nics_by_group[group]; ++nic) {
+      fabric.endpoints.push_back({server, static_cast<std::uint32_t>(nic), speed});
+    }
+    fabric.server_nics.push_back({first, fabric.first_switch()});
+  }
+}
+
+std::uint32_t number_of(NodeId node, const Site& site) {
+  if (!site.spec.ecmp.number_by_name) return node;
+  const std::string& name = site.cluster.name_of(node, site.fabric);
+  const std::string digits = name.substr(name.find_last_not_of("0123456789") + 1);
+  if (digits.empty() || digits.size() > 9) {
+    throw base::InputError(
+        site.spec.where,
+        fmt::format("fabrics.{}: the name {} does not end in a number", site.spec.name, base::quote(name)),
+        "End each name in at most nine digits, or remove 'ecmp.numbering: name'.");
+  }
+  return static_cast<std::uint32_t>(std::stoul(digits));
+}
+
+void set_hash_inputs(std::uint64_t seed, const Site& site) {
+  const description::Ecmp& ecmp = site.spec.ecmp;
+  cluster::Fabric& fabric = site.fabric;
+  base::Random salts(seed, "ecmp salt " + fabric.name);
+  for (NodeId node = 0; node < fabric.node_count(); ++node) {
+    const std::uint32_t number = number_of(node, site);
+    if (ecmp.falling_neighbours) fabric.neighbour_order.push_back(number);
+    if (fabric.is_switch(node)) {
+      fabric.switches[node - fabric.first_switch()].salt =
+          ecmp.salt_is_number ? number : static_cast<std::uint32_t>(salts.next());
+    } else {
+      fabric.endpoints[node].address =
+          ecmp.first_address + (number * static_cast<std::uint32_t>(ecmp.address_step));
+    }
+  }
+}
+
+}  // namespace
+
+cluster::Cluster build_cluster(const description::Description& description, base::Findings& findings) {
+  cluster::Cluster cluster;
+  add_servers(description, cluster);
+  for (const description::Fabric& spec : description.fabrics) {
+    cluster::Fabric& fabric = cluster.fabrics.emplace_back();
+    fabric.name = spec.name;
+    fabric.switch_latency = spec.switch_model.latency;
+    const Site site{spec, cluster, fabric, findings};
+    add_nics(description, site);
+    std::visit([&](const auto& kind) { build(kind, site); }, spec.topology);
+    set_hash_inputs(description.seed, site);
+  }
+  return cluster;
+}
+
+}  // namespace closwright::topology

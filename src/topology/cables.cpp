@@ -1,0 +1,45 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "topology/kinds.hpp"
+
+namespace closwright::topology {
+namespace {
+
+/// As SONiC's headroom calculation takes it, for fibre and copper alike.
+constexpr double signal_metres_per_second = 1.98e8;
+
+/// Within a row, between rows, and across a hall.
+constexpr std::array<base::Length, 3> typical_lengths{{{10}, {30}, {50}}};
+
+}  // namespace
+
+int lanes_of(const description::Switch& model, base::Rate speed) {
+  constexpr int most_lanes = 8;
+  int lanes = 1;
+  while (lanes < most_lanes && speed.bits_per_second * lanes * 2 <= model.speed.bits_per_second) lanes *= 2;
+  return lanes;
+}
+
+void lay_cable(cluster::Link& link, int tier, const description::Links& links,
+               std::optional<base::Time> own_delay, std::optional<double> own_loss) {
+  const std::optional<base::Time> given = own_delay || link.length ? own_delay : links.delay;
+  if (!link.length) link.length = links.length;
+  const base::Length length =
+      link.length.value_or(typical_lengths[static_cast<std::size_t>(std::min(tier, 2))]);
+  if (!given) link.length = length;
+  link.delay = given.value_or(base::from_seconds(length.metres / signal_metres_per_second));
+  link.loss = own_loss.value_or(links.loss);
+}
+
+std::string cable_assumption(const description::Links& links) {
+  if (links.delay || links.length) return "";
+  return fmt::format(
+      "Cables have typical lengths: {} to a leaf, {} to a spine and {} to the core, at {:.2f} ns a metre.",
+      base::show(typical_lengths[0]), base::show(typical_lengths[1]), base::show(typical_lengths[2]),
+      1e9 / signal_metres_per_second);
+}
+
+}  // namespace closwright::topology
