@@ -14,4 +14,14 @@ function(closwright_tests name)
   gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 endfunction()
 
+add_test(NAME base.UpwardIncludesAreRefused
+         COMMAND ${CMAKE_COMMAND} -DCHECKER=${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake
+                 -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/layers -P ${CMAKE_CURRENT_SOURCE_DIR}/base/layers.cmake)
+
 closwright_tests(base)
+closwright_tests(description)
+closwright_tests(cluster)
+closwright_tests(formats)
+closwright_tests(topology)
+closwright_tests(plan)
+closwright_tests(importer topology)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include <sstream>
+
+namespace closwright::testing {
+
+/// RapidCheck's own listener prints a random seed, even where another one is used.
+struct SilentListener : rc::detail::TestListener {
+  void onTestCaseFinished(const rc::detail::CaseDescription& /*description*/) override {}
+  void onShrinkTried(const rc::detail::CaseDescription& /*shrink*/, bool /*accepted*/) override {}
+  void onTestFinished(const rc::detail::TestMetadata& /*metadata*/,
+                      const rc::detail::TestResult& /*result*/) override {}
+};
+
+/// Checks a RapidCheck property on the same cases in every run.
+template <class Property>
+void check_property(const Property& property, int cases = 100) {
+  rc::detail::TestParams params;
+  params.seed = 1;
+  params.maxSuccess = cases;
+  SilentListener silent;
+  const rc::detail::TestResult result =
+      rc::detail::checkTestable(property, rc::detail::TestMetadata{}, params, silent);
+  std::ostringstream message;
+  rc::detail::printResultMessage(result, message);
+  EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
+}
+
+/// Within a property: a number from `least` to `most`, both included.
+inline int any_between(int least, int most) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
+}
+
+}  // namespace closwright::testing
