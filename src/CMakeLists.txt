@@ -7,6 +7,23 @@ closwright_folder(cluster LAYER 1 USES base)
 closwright_folder(formats LAYER 1 USES base)
 
 closwright_folder(topology LAYER 2 USES base cluster description formats)
+closwright_folder(workload LAYER 2 USES base cluster description formats)
 
 closwright_folder(plan LAYER 3 USES base cluster description topology)
 closwright_folder(importer LAYER 3 USES base description formats)
+closwright_folder(packet LAYER 3 USES base cluster description topology workload LIBRARIES Threads::Threads)
+
+closwright_folder(simulation LAYER 4 USES base cluster description topology workload packet)
+
+closwright_folder(report LAYER 6 USES base cluster workload plan simulation)
+include(${PROJECT_SOURCE_DIR}/cmake/Web.cmake)
+closwright_embed(report report::web_files ${CLOSWRIGHT_WEB_FILES})
+
+closwright_folder(cli LAYER 8 USES base description topology plan importer simulation report LIBRARIES CLI11::CLI11)
+file(GLOB templates CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.yaml)
+closwright_embed(cli cli::template_files ${templates})
+set_source_files_properties(cli/command.cpp PROPERTIES COMPILE_DEFINITIONS CLOSWRIGHT_VERSION="${PROJECT_VERSION}")
+
+add_executable(closwright cli/main.cpp)
+target_link_libraries(closwright PRIVATE cli)
+set_target_properties(closwright PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

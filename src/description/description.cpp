@@ -110,7 +110,36 @@ void refuse_later_format(const Value& root) {
                "Use a later closwright.");
 }
 
+/// Gives each short form that --set has added keys to the name of its key, which only the shape knows.
+void spell_out_short_forms(Node& node, const Shape& shape) {
+  if (Node* lone = node.find(short_form_key); lone != nullptr && !shape.short_key.empty()) {
+    if (node.find(shape.short_key) == nullptr) lone->key = shape.short_key;
+    std::erase_if(node.children, [](const Node& child) { return child.key == short_form_key; });
+  }
+  for (const Shape& part : shape.parts) {
+    if (shape.kind == Shape::Kind::either) spell_out_short_forms(node, part);
+    for (Node& child : node.children) {
+      const bool matches =
+          shape.kind == Shape::Kind::record ? child.key == part.key : shape.kind != Shape::Kind::either;
+      if (matches) spell_out_short_forms(child, part);
+    }
+  }
+}
+
 }  // namespace
+
+std::string with_overrides(const std::string& text, const std::filesystem::path& path,
+                           const std::vector<std::string>& overrides,
+                           const std::vector<base::OutputFile>& side_files) {
+  if (overrides.empty()) return text;
+  Node root = parse_yaml(text, path.string());
+  for (const std::string& assignment : overrides) apply_override(root, assignment);
+  Reading reading{path.parent_path()};
+  for (const base::OutputFile& file : side_files) reading.unwritten.push_back(file.path.lexically_normal());
+  description_type().read({root, reading});
+  spell_out_short_forms(root, description_type().shape);
+  return to_yaml(root);
+}
 
 const Shape& description_shape() { return description_type().shape; }
 
@@ -125,11 +154,12 @@ Description parse(const std::string& text, const std::filesystem::path& path,
         "Start one with 'closwright init', or from another tool's files with 'closwright import'.");
   }
   for (const std::string& assignment : overrides) apply_override(root, assignment);
-  Reading reading{path.parent_path()};
+  Reading reading{.folder = path.parent_path(), .files = {path}};
   refuse_later_format({root, reading});
   Description description = description_type().read({root, reading});
   if (description.name.empty()) description.name = base::printable(path.stem().string());
   description.findings = std::move(reading.findings);
+  description.files = std::move(reading.files);
   return description;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/files.hpp"
 #include "base/finding.hpp"
 #include "description/fabric.hpp"
 #include "description/jobs.hpp"
@@ -28,7 +29,8 @@ struct Description {
   std::vector<Fabric> fabrics;
   std::vector<Job> jobs;
   Simulation simulation;
-  base::Findings findings;  ///< What the reader skipped or doubts.
+  base::Findings findings;                   ///< What the reader skipped or doubts.
+  std::vector<std::filesystem::path> files;  ///< Its own, and those that it names.
 };
 
 /// Reads a file and applies `--set` assignments to it. Throws InputError for the first fault.
@@ -37,5 +39,11 @@ Description load(const std::filesystem::path& path, const std::vector<std::strin
 /// The same for text that stands, or is about to stand, at `path`.
 Description parse(const std::string& text, const std::filesystem::path& path,
                   const std::vector<std::string>& overrides = {});
+
+/// `text` with the assignments written into it, which drops its comments; with none, `text` itself. The
+/// result is checked as a description that will stand at `path`, beside `side_files`.
+std::string with_overrides(const std::string& text, const std::filesystem::path& path,
+                           const std::vector<std::string>& overrides,
+                           const std::vector<base::OutputFile>& side_files = {});
 
 }  // namespace closwright::description

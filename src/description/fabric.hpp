@@ -91,6 +91,9 @@ struct Fabric {
   /// What a data packet carries besides its payload, and the size of its acknowledgement.
   [[nodiscard]] base::Bytes header_bytes() const { return frames.header + telemetry_bytes(); }
   [[nodiscard]] base::Bytes ack_bytes() const { return frames.ack + telemetry_bytes(); }
+  [[nodiscard]] base::Bytes wire_bytes(base::Bytes message) const {
+    return message + (base::divide_up(message, mtu) * header_bytes());
+  }
   [[nodiscard]] base::Bytes telemetry_bytes() const {
     const auto* hpcc = std::get_if<Hpcc>(&congestion_control);
     return hpcc == nullptr ? 0 : hpcc->telemetry_bytes;

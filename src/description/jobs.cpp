@@ -56,6 +56,7 @@ Type<Flows> flows_type() {
           .then([](Flow& flow, const Value& value) { flow.line = value.node.line; })
           .type());
   return {[list](const Value& value) {
+            if (value.reading.is_unwritten(value.reading.folder / value.node.text)) return Flows{};
             Flows flows = value.node.kind == Node::Kind::scalar
                               ? read_flow_table(types::file().read(value), value.reading.findings)
                               : Flows{value.node.where().file, list.read(value)};

@@ -38,6 +38,9 @@ Node parse_yaml(const std::string& text, const std::string& file, bool count_lin
 /// A list item is addressed by its index, and `\.` is a dot within a key.
 void apply_override(Node& root, const std::string& assignment);
 
+/// The node as YAML text.
+std::string to_yaml(const Node& node);
+
 /// `below` with the keys of `above` laid over it, maps being merged key by key.
 Node overlay(Node below, const Node& above);
 

@@ -33,7 +33,7 @@ void RecordKeys::add(const char* key, Shape shape, const Fallback& fallback, con
 }
 
 Shape RecordKeys::shape() const {
-  Shape record{.kind = Shape::Kind::record, .label = title};
+  Shape record{.kind = Shape::Kind::record, .label = title, .short_key = short_key};
   for (const Key& key : keys_) record.parts.push_back(key.shape);
   if (expand) {
     for (Shape& part : record.parts) {

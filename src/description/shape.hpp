@@ -26,6 +26,7 @@ struct Shape {
   std::string label;                 ///< For people: "size", "1 to 3".
   std::vector<std::string> choices;  ///< Of a choice.
   std::vector<Shape> parts;          ///< A record's keys, the item of a list or map, or the alternatives.
+  std::string short_key;             ///< Of a record: the key that a lone scalar stands for.
 
   // Of a record's key:
   std::string key;

@@ -41,8 +41,8 @@ Type<CableList> cable_list_type() {
       .short_form("kind")
       .remark("kind", types::word({"file"}), required(), "The fabric is given cable by cable.")
       .key("path", &CableList::path, types::file(), required(),
-           "A CSV file with a_device, a_port, b_device, b_port and speed, and optionally length, delay and "
-           "loss.")
+           "A CSV file with a_device, a_port, b_device, b_port and speed, and optionally length, delay, loss "
+           "and fabric.")
       .type();
 }
 

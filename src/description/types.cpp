@@ -41,11 +41,13 @@ Type<std::filesystem::path> file() {
   return {[](const Value& value) {
             const std::filesystem::path path = value.reading.folder / value.scalar("the path of a file");
             std::error_code ignored;
-            if (!std::filesystem::exists(path, ignored) || std::filesystem::is_directory(path, ignored)) {
+            const bool there =
+                std::filesystem::exists(path, ignored) && !std::filesystem::is_directory(path, ignored);
+            if (!there && !value.reading.is_unwritten(path)) {
               value.fail(fmt::format("there is no file '{}'", path.string()),
                          "Give the path relative to the description's folder.");
             }
-            return path;
+            return value.reading.files.emplace_back(path);
           },
           {Kind::text, "path"}};
 }

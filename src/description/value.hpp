@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -13,6 +14,12 @@ namespace closwright::description {
 struct Reading {
   std::filesystem::path folder;  ///< Paths are relative to it.
   base::Findings findings;
+  std::vector<std::filesystem::path> files;      ///< Those that keys have named.
+  std::vector<std::filesystem::path> unwritten;  ///< Files that are about to exist, and are not opened.
+
+  [[nodiscard]] bool is_unwritten(const std::filesystem::path& path) const {
+    return std::ranges::count(unwritten, path.lexically_normal()) > 0;
+  }
 };
 
 /// A node on its way to becoming a typed value: it knows its dotted path, and so can word its own errors.

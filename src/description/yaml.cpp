@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <yaml-cpp/emitter.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
@@ -172,7 +173,29 @@ void refuse_tab_indents(std::string_view text, const std::string& file) {
   }
 }
 
+void emit(const Node& node, YAML::Emitter& out) {
+  if (node.kind == Node::Kind::empty) {
+    out << YAML::Null;
+  } else if (node.kind == Node::Kind::scalar) {
+    out << node.text;
+  } else {
+    const bool is_map = node.kind == Node::Kind::map;
+    out << (is_map ? YAML::BeginMap : YAML::BeginSeq);
+    for (const Node& child : node.children) {
+      if (is_map) out << YAML::Key << child.key << YAML::Value;
+      emit(child, out);
+    }
+    out << (is_map ? YAML::EndMap : YAML::EndSeq);
+  }
+}
+
 }  // namespace
+
+std::string to_yaml(const Node& node) {
+  YAML::Emitter out;
+  emit(node, out);
+  return std::string(out.c_str()) + "\n";
+}
 
 Node parse_yaml(const std::string& text, const std::string& file, bool count_lines) {
   if (count_lines) refuse_tab_indents(text, file);

@@ -11,15 +11,16 @@
 namespace closwright::formats {
 namespace {
 
-enum ColumnIndex : std::uint8_t { a_device, a_port, b_device, b_port, speed, length, delay, loss };
-constexpr std::array<base::Column, 8> columns{{{"a_device"},
+enum ColumnIndex : std::uint8_t { a_device, a_port, b_device, b_port, speed, length, delay, loss, fabric };
+constexpr std::array<base::Column, 9> columns{{{"a_device"},
                                                {"a_port"},
                                                {"b_device"},
                                                {"b_port"},
                                                {"speed"},
                                                {"length", false},
                                                {"delay", false},
-                                               {"loss", false}}};
+                                               {"loss", false},
+                                               {"fabric", false}}};
 
 const std::string& name_in(const base::Row& row, std::size_t column) {
   const std::string& name = row.cells[column];
@@ -44,6 +45,7 @@ std::vector<Cable> read_cable_list(const std::filesystem::path& path, base::Find
     Cable cable{.a = {name_in(row, a_device), name_in(row, a_port)},
                 .b = {name_in(row, b_device), name_in(row, b_port)},
                 .speed = row.parse(speed, [](auto text) { return base::parse_rate(text); }),
+                .fabric = row.cells[fabric],
                 .line = row.where.line};
     if (!row.cells[length].empty()) cable.length = row.parse(length, base::parse_length);
     if (!row.cells[delay].empty()) {

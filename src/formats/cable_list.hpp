@@ -22,10 +22,12 @@ struct Cable {
   std::optional<base::Length> length;
   std::optional<base::Time> delay;
   std::optional<double> loss;
+  std::string fabric;
   int line = 0;
 };
 
-/// A CSV file with a_device, a_port, b_device, b_port and speed, and optionally length, delay and loss.
+/// A CSV file with a_device, a_port, b_device, b_port and speed, and optionally length, delay, loss and
+/// fabric.
 std::vector<Cable> read_cable_list(const std::filesystem::path& path, base::Findings& findings);
 
 }  // namespace closwright::formats

@@ -56,13 +56,16 @@ std::string summary(const Plan& plan) {
   return text;
 }
 
-std::string cables_csv(const cluster::Cluster& cluster, const cluster::Fabric& fabric) {
+std::string cables_csv(const cluster::Cluster& cluster) {
   base::CsvWriter csv;
-  csv.row({"a_device", "a_port", "b_device", "b_port", "speed", "length", "delay"});
-  for (const cluster::Link& link : fabric.links) {
-    csv.row({cluster.name_of(link.a.node, fabric), fabric.port_labels[link.a.label],
-             cluster.name_of(link.b.node, fabric), fabric.port_labels[link.b.label], base::exact(link.speed),
-             link.length ? fmt::format("{}m", link.length->metres) : "", base::exact(link.delay)});
+  csv.row({"a_device", "a_port", "b_device", "b_port", "speed", "length", "delay", "fabric"});
+  for (const cluster::Fabric& fabric : cluster.fabrics) {
+    for (const cluster::Link& link : fabric.links) {
+      csv.row({cluster.name_of(link.a.node, fabric), fabric.port_labels[link.a.label],
+               cluster.name_of(link.b.node, fabric), fabric.port_labels[link.b.label],
+               base::exact(link.speed), link.length ? fmt::format("{}m", link.length->metres) : "",
+               base::exact(link.delay), fabric.name});
+    }
   }
   return std::move(csv).finish();
 }

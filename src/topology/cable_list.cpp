@@ -52,6 +52,7 @@ class CableListBuilder {
   void build() {
     if (cables_.empty())
       throw base::InputError({file_}, "there is no cable in this file", "Add a row for each.");
+    keep_own_cables();
     assign_nics();
     for (const formats::Cable& cable : cables_) {
       cluster::Link link{end_of(cable.a), end_of(cable.b), cable.speed, {}, cable.length};
@@ -70,6 +71,23 @@ class CableListBuilder {
  private:
   [[noreturn]] void fail(int line, const std::string& cause, const std::string& remedy) const {
     throw base::InputError({file_, line}, cause, remedy);
+  }
+
+  /// A list that names several fabrics serves each with its own rows.
+  void keep_own_cables() {
+    const auto differs = [&](const formats::Cable& cable) { return cable.fabric != cables_.front().fabric; };
+    if (std::ranges::none_of(cables_, differs)) return;
+    if (const auto blank = std::ranges::find(cables_, "", &formats::Cable::fabric); blank != cables_.end()) {
+      fail(blank->line, "the column 'fabric' is empty here, but not in other rows", "Fill it in.");
+    }
+    const auto others =
+        std::erase_if(cables_, [&](const formats::Cable& cable) { return cable.fabric != fabric_.name; });
+    if (cables_.empty()) {
+      fail(0, fmt::format("no row is for the fabric {}", base::quote(fabric_.name)),
+           "Check the column 'fabric'.");
+    }
+    fabric_.design.assumptions.push_back(fmt::format(
+        "{} of {} are for other fabrics.", base::counted(static_cast<std::int64_t>(others), "row"), file_));
   }
 
   void assign_nics() {

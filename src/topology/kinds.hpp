@@ -14,6 +14,11 @@ struct Site {
   const cluster::Cluster& cluster;
   cluster::Fabric& fabric;
   base::Findings& findings;
+
+  /// Starts the names of its switches and NIC ports, so that no two fabrics share one. The first has none.
+  [[nodiscard]] std::string prefix() const {
+    return &fabric == cluster.fabrics.data() ? "" : fabric.name + "-";
+  }
 };
 
 void build(const description::Tree& tree, const Site& site);

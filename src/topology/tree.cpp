@@ -35,10 +35,12 @@ class TreeBuilder {
   void build() {
     check_speeds();
     choose_shape();
+    for (int nic = 1; nic <= rails_; ++nic)
+      fabric_.port_labels.push_back(site_.prefix() + std::to_string(nic));
     const NodeId leaves = add_switches(0, leaf_count_);
     for (NodeId nic = 0; nic < seats_.size(); ++nic) {
       const Seat seat = seats_[nic];
-      add_link({nic, label(static_cast<int>(fabric_.endpoints[nic].nic), 1)},
+      add_link({nic, fabric_.endpoints[nic].nic},
                down_port(leaves + static_cast<NodeId>(seat.leaf), seat.position, shape_.leaf.down_lanes),
                std::min(fabric_.endpoints[nic].speed, model_.speed));
     }
@@ -108,7 +110,7 @@ class TreeBuilder {
     const NodeId first = fabric_.node_count();
     for (std::int64_t i = 0; i < count; ++i) {
       const auto role = static_cast<std::size_t>(tier);
-      fabric_.switches.push_back({fmt::format("{}-{}", roles[role], ++made_[role]), tier});
+      fabric_.switches.push_back({fmt::format("{}{}-{}", site_.prefix(), roles[role], ++made_[role]), tier});
     }
     return first;
   }

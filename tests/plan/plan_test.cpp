@@ -89,13 +89,13 @@ TEST(Plan, ItsCableListBuildsTheSameFabric) {
         std::string(
             "servers: {'=gpu': {model: dgx-h100, count: 64}}\nfabrics: {net: {topology: rail-optimized}}")}) {
     const Built first(yaml);
-    const std::string cables = cables_csv(first.cluster, first.fabric());
+    const std::string cables = cables_csv(first.cluster);
     testing::Scratch scratch;
     scratch.write("cables.csv", cables);
     const Built second(yaml, {"fabrics.net.topology={kind: file, path: cables.csv}"}, scratch.path("c.yaml"));
     const Plan before = plan_of(first);
     const Plan after = plan_of(second);
-    EXPECT_EQ(cables_csv(second.cluster, second.fabric()), cables);
+    EXPECT_EQ(cables_csv(second.cluster), cables);
     EXPECT_EQ(bom_csv(after), bom_csv(before));
     EXPECT_EQ(after.fabrics[0].switches_by_tier, before.fabrics[0].switches_by_tier);
     EXPECT_EQ(after.fabrics[0].diameter, before.fabrics[0].diameter);

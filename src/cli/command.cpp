@@ -1,0 +1,90 @@
+#include "cli/command.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <list>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace closwright::cli {
+namespace {
+
+constexpr int most_threads = 256;
+
+CLI::Option* bind(CLI::App& app, const Option& option, std::string& target) {
+  target = option.fallback;
+  CLI::Option* added = app.add_option(option.name, target, option.help)->default_str(option.fallback);
+  if (!option.choices.empty()) return added->check(CLI::IsMember(option.choices));
+  return added->check([](const std::string& value) { return value.empty() ? "it is empty" : ""; });
+}
+
+CLI::Option* bind(CLI::App& app, const Option& option, std::vector<std::string>& target) {
+  // A flag takes one value each time, so that it does not swallow a file that follows it.
+  return app.add_option(option.name, target, option.help)->allow_extra_args(option.name[0] != '-');
+}
+
+CLI::Option* bind(CLI::App& app, const Option& option, int& target) {
+  return app.add_option(option.name, target, option.help)->check(CLI::Range(1, most_threads));
+}
+
+CLI::Option* bind(CLI::App& app, const Option& option, bool& target) {
+  return app.add_flag(option.name, target, option.help);
+}
+
+void refuse_unknown_command(int argc, const char* const* argv, const std::vector<Command>& commands) {
+  if (argc < 2 || argv[1][0] == '-') return;
+  std::vector<std::string> names;
+  names.reserve(commands.size());
+  for (const Command& command : commands) names.emplace_back(command.name);
+  if (std::ranges::count(names, argv[1]) > 0) return;
+  throw base::InputError({"closwright"}, "there is no command " + base::quote(argv[1]),
+                         base::suggest(argv[1], names));
+}
+
+}  // namespace
+
+const char* version() { return CLOSWRIGHT_VERSION; }
+
+int run(int argc, const char* const* argv, const std::vector<Command>& commands) {
+  refuse_unknown_command(argc, argv, commands);
+  CLI::App app("Plans and simulates the network of a GPU cluster, from one YAML description.", "closwright");
+  app.footer("Example:\n  closwright init\n  closwright report cluster.yaml");
+  app.set_version_flag("--version", fmt::format("closwright {}", version()));
+  app.require_subcommand(0, 1);
+
+  std::list<Arguments> arguments;
+  for (const Command& command : commands) {
+    Arguments& own = arguments.emplace_back();
+    CLI::App& sub = *app.add_subcommand(command.name, command.help)
+                         ->footer(fmt::format("Example:\n  {}", command.example));
+    for (const Option& option : command.options) {
+      std::visit(
+          [&](auto member) {
+            bind(sub, option, own.*member)->required(option.required)->type_name(option.value_name);
+          },
+          option.target);
+    }
+    sub.add_flag("--json", own.json, "Print one JSON object, and nothing else, on stdout");
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& success) {
+    return app.exit(success);
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    const std::string name = chosen.empty() ? "closwright" : "closwright " + chosen.front()->get_name();
+    throw base::InputError({name}, error.what(), fmt::format("See '{} --help'.", name));
+  }
+  auto own = arguments.begin();
+  for (const Command& command : commands) {
+    if (app.got_subcommand(command.name)) return command.run(*own);
+    ++own;
+  }
+  fmt::print(stderr, "{}", app.help());
+  return bad_input;
+}
+
+}  // namespace closwright::cli

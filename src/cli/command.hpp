@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace closwright::cli {
+
+enum ExitStatus : std::uint8_t { done = 0, bad_input = 2, unfinished = 3, internal_error = 70 };
+
+/// Everything that any command can be told.
+struct Arguments {
+  std::string file;
+  std::vector<std::string> paths;
+  std::vector<std::string> overrides;
+  std::string out;
+  std::string engine;
+  int threads = 0;
+  bool json = false;
+  bool force = false;
+  bool markdown = false;
+};
+
+/// A name without dashes is positional.
+struct Option {
+  const char* name = "";
+  std::variant<std::string Arguments::*, std::vector<std::string> Arguments::*, int Arguments::*,
+               bool Arguments::*>
+      target;
+  std::string help;
+  const char* value_name = "";
+  std::string fallback;
+  std::vector<std::string> choices;
+  bool required = false;
+};
+
+struct Command {
+  const char* name = "";
+  const char* help = "";
+  const char* example = "";
+  std::vector<Option> options;  ///< Besides --json.
+  ExitStatus (*run)(const Arguments&) = nullptr;
+};
+
+// Each is in the source file of its name.
+Command init_command();
+Command report_command();
+Command plan_command();
+Command simulate_command();
+Command import_command();
+Command schema_command();
+
+/// Parses a command line and runs its command.
+int run(int argc, const char* const* argv, const std::vector<Command>& commands);
+
+const char* version();
+
+}  // namespace closwright::cli

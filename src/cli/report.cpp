@@ -1,0 +1,45 @@
+#include "base/json.hpp"
+#include "cli/steps.hpp"
+#include "cli/terminal.hpp"
+#include "plan/output.hpp"
+#include "report/page.hpp"
+#include "simulation/output.hpp"
+
+namespace closwright::cli {
+namespace {
+
+ExitStatus run_report(const Arguments& arguments) {
+  const Project project(arguments);
+  project.check_output(arguments.out);
+  std::optional<simulation::Result> result;
+  if (!project.description.jobs.empty()) result = project.simulate(arguments);
+  const base::Findings& findings = result ? result->findings : project.plan.findings;
+  if (arguments.json) {
+    base::Json json{{"format", description::format_version},
+                    {"name", project.description.name},
+                    {"page", arguments.out},
+                    {"plan", to_json(project.plan)},
+                    {"simulation", result ? to_json(*result, project.cluster) : base::Json()},
+                    {"findings", base::to_json(findings)}};
+    project.print_json(json, result ? result->threads : 1);
+  } else {
+    print(project.description.name + ": " + summary(project.plan));
+    print(result ? summary(*result) : "There is no job, so nothing was simulated.\n");
+    print_findings(findings);
+    print("\n");
+  }
+  save({{arguments.out, report::page({project.description.name, version(), project.cluster, project.plan,
+                                      result ? &*result : nullptr})}});
+  return result ? exit_status(*result) : done;
+}
+
+}  // namespace
+
+Command report_command() {
+  return {"report", "Plan and simulate, print a summary, and write a page that opens offline",
+          "closwright report cluster.yaml --out report.html",
+          simulation_options({{"--out", &Arguments::out, "The page to write", "FILE", "report.html"}}),
+          run_report};
+}
+
+}  // namespace closwright::cli

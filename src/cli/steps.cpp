@@ -1,0 +1,88 @@
+#include "cli/steps.hpp"
+
+#include <atomic>
+#include <csignal>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "cli/terminal.hpp"
+#include "topology/build.hpp"
+
+namespace closwright::cli {
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+/// The first signal asks the engine to stop; a second one ends the program as usual.
+void catch_interrupts() {
+  struct sigaction action = {};
+  action.sa_handler = [](int /*signal*/) { interrupted = true; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+}  // namespace
+
+std::vector<Option> description_options(std::vector<Option> more) {
+  more.insert(more.begin(),
+              {{.name = "FILE", .target = &Arguments::file, .help = "The description", .required = true},
+               {"--set", &Arguments::overrides, "Replace one node of the description", "PATH=VALUE"}});
+  return more;
+}
+
+std::vector<Option> simulation_options(std::vector<Option> more) {
+  more.push_back({"--engine", &Arguments::engine, "The engine", "", "auto", {"auto", "packet"}});
+  more.push_back(
+      {"--threads", &Arguments::threads, "Threads; the result is the same with any (default: by size)", "N"});
+  return description_options(std::move(more));
+}
+
+Project::Project(const Arguments& arguments) {
+  description = description::load(arguments.file, arguments.overrides);
+  base::Findings findings = description.findings;
+  cluster = topology::build_cluster(description, findings);
+  plan = plan::make_plan(description, cluster, std::move(findings));
+}
+
+void Project::check_output(const std::filesystem::path& path) const {
+  base::check_writable(path);
+  for (const std::filesystem::path& input : description.files) {
+    if (std::error_code ignored; std::filesystem::equivalent(path, input, ignored)) {
+      throw base::InputError({path.string()},
+                             "this is one of the description's own files, and is left as it is",
+                             "Choose another place with --out.");
+    }
+  }
+}
+
+simulation::Result Project::simulate(const Arguments& arguments) const {
+  catch_interrupts();
+  ProgressBar bar;
+  simulation::Options options;
+  options.threads = arguments.threads;
+  options.interrupt = &interrupted;
+  options.progress = [&](double share, base::Time now) { bar.update(share, now); };
+  options.engine = arguments.engine == "packet" ? simulation::Engine::packet : simulation::Engine::automatic;
+  return simulation::simulate(description, cluster, options, plan.findings);
+}
+
+void Project::print_json(base::Json& result, int threads) const {
+  const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - started_;
+  result["run"] = {{"version", version()}, {"wall_s", wall.count()}, {"threads", threads}};
+  print(base::dump(result, 2) + "\n");
+}
+
+void save(const std::vector<base::OutputFile>& files, base::Existing existing) {
+  base::write_files(files, existing);
+  std::vector<std::string> names;
+  names.reserve(files.size());
+  for (const base::OutputFile& file : files) names.push_back(file.path.string());
+  if (!names.empty()) tell("Wrote " + base::join(names));
+}
+
+ExitStatus exit_status(const simulation::Result& result) {
+  return result.status <= workload::Status::stopped ? done : unfinished;
+}
+
+}  // namespace closwright::cli

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "workload/run.hpp"
+
+namespace closwright::packet {
+
+/// Simulates a program packet by packet. Throws InputError for a scenario that this engine cannot run.
+workload::Outcome simulate(const workload::Scenario& scenario, const workload::RunOptions& options);
+
+}  // namespace closwright::packet

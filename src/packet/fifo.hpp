@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+namespace closwright::packet {
+
+/// A ring that doubles when full. Unlike std::deque it holds no memory until it is used.
+template <class T>
+class Fifo {
+ public:
+  [[nodiscard]] bool empty() const { return head_ == tail_; }
+  [[nodiscard]] std::uint32_t size() const { return tail_ - head_; }
+  [[nodiscard]] T& operator[](std::uint32_t index) const { return items_[(head_ + index) & (capacity_ - 1)]; }
+
+  void push(const T& item) {
+    if (size() == capacity_) [[unlikely]]
+      grow();
+    items_[tail_++ & (capacity_ - 1)] = item;
+  }
+
+  T pop() { return items_[head_++ & (capacity_ - 1)]; }
+
+ private:
+  using Storage = T[];  // NOLINT(modernize-avoid-c-arrays): its length is in capacity_
+
+  void grow() {
+    const std::uint32_t count = size();
+    const std::uint32_t capacity = capacity_ == 0 ? 2 : capacity_ * 2;
+    auto items = std::make_unique<Storage>(capacity);
+    for (std::uint32_t i = 0; i < count; ++i) items[i] = (*this)[i];
+    items_ = std::move(items);
+    capacity_ = capacity;
+    head_ = 0;
+    tail_ = count;
+  }
+
+  std::unique_ptr<Storage> items_;
+  std::uint32_t capacity_ = 0;
+  std::uint32_t head_ = 0;
+  std::uint32_t tail_ = 0;
+};
+
+}  // namespace closwright::packet

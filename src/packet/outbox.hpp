@@ -1,0 +1,81 @@
+#pragma once
+
+#include <vector>
+
+#include "packet/packet.hpp"
+
+namespace closwright::packet {
+
+/// A port of a unit, and the thread that runs the unit.
+struct Address {
+  std::uint32_t unit = 0;
+  std::uint16_t port = 0;
+  std::uint16_t worker = 0;
+};
+
+/// The packets that one thread has put on links, filed by the window of their arrival and by the thread that
+/// takes them. Nothing arrives in the window it was sent in, so within a window the bins being read and those
+/// being filled are different ones.
+class Outbox {
+ public:
+  /// `longest_flight` only sizes the wheel of bins: what flies for longer waits in a heap.
+  Outbox(Time window, Time longest_flight, std::size_t workers);
+
+  void open_window(std::int64_t window);
+
+  /// Returns the filed copy, which the caller may still change.
+  Packet& send(const Packet& packet, Time arrival, Address to) {
+    const Time ahead = arrival - begin_;
+    if (ahead >= horizon_) [[unlikely]]
+      return send_far(packet, arrival, to);
+    const auto picoseconds = static_cast<std::uint32_t>(ahead.count());
+    const std::uint32_t windows = picoseconds / length_;
+    filled_ |= std::uint64_t{1} << windows;
+    Packet& filed = bin(window_ + windows, to.worker).emplace_back(packet);
+    filed.order = ((picoseconds % length_) << port_bits) | to.port;
+    filed.unit = to.unit;
+    return filed;
+  }
+
+  std::vector<Packet>& bin(std::int64_t window, std::size_t worker) {
+    return bins_[((static_cast<std::size_t>(window) & slot_mask_) * workers_) + worker].packets;
+  }
+
+  /// The start of the next window in which this outbox has work, or `never`.
+  [[nodiscard]] Time next_due() const;
+
+  /// Without pause frames.
+  [[nodiscard]] Bytes bytes_in_flight() const;
+
+ private:
+  struct alignas(64) Bin {
+    std::vector<Packet> packets;
+  };
+  struct Far {
+    Time arrival{};
+    std::uint64_t sequence = 0;
+    Address to;
+    std::uint32_t slot = 0;
+    bool operator<(const Far& other) const {
+      return arrival != other.arrival ? arrival > other.arrival : sequence > other.sequence;
+    }
+  };
+
+  Packet& send_far(const Packet& packet, Time arrival, Address to);
+
+  Time begin_{};
+  Time horizon_{};
+  std::int64_t window_ = 0;
+  std::uint32_t length_;
+  std::size_t slot_mask_;
+  std::size_t workers_;
+  std::uint64_t filled_ = 0;  ///< Bit n: something arrives n windows from now.
+  std::vector<Bin> bins_;
+
+  std::vector<Far> far_;
+  std::vector<Packet> far_packets_;
+  std::vector<std::uint32_t> free_far_slots_;
+  std::uint64_t far_sent_ = 0;
+};
+
+}  // namespace closwright::packet

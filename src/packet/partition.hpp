@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "packet/outbox.hpp"
+#include "workload/run.hpp"
+
+namespace closwright::packet {
+
+/// Which thread runs which servers and switches. Each of these is a unit: it is advanced alone through a
+/// window, and reaches the others only by packets.
+struct Partition {
+  struct Share {
+    std::vector<cluster::ServerId>
+        servers;  ///< Its units are numbered in this order, then come the switches.
+    std::vector<cluster::NodeId> switches;
+  };
+  std::vector<Share> workers;
+  std::vector<Address> servers;  ///< With port 0.
+  std::vector<Address> switches;
+};
+
+/// Cuts the servers, and each tier of switches, into runs that carry equal shares of the traffic.
+/// With `threads` 0, it takes as many as the machine has and the traffic can keep busy.
+Partition partition(const workload::Scenario& scenario, const std::vector<double>& bytes_by_node,
+                    int threads);
+
+}  // namespace closwright::packet

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "base/limits.hpp"
+#include "packet/packet.hpp"
+#include "workload/run.hpp"
+
+namespace closwright::packet {
+
+/// A path without queues, as the HPCC paper reckons it: there and back, with one payload sent on each link.
+struct BasePath {
+  Time round_trip{};  ///< 0 if there is no path.
+  Bytes bandwidth_delay = 0;
+};
+
+struct Paths {
+  std::vector<BasePath> by_transfer;
+  BasePath longest;                                 ///< The most of either measure between any two NICs.
+  base::Rate slowest = base::limits::fastest_rate;  ///< Of the links that carry data.
+  int most_switches = 0;
+  std::vector<double> bytes_by_node;
+};
+
+Paths trace_paths(const workload::Scenario& scenario);
+
+}  // namespace closwright::packet

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "packet/partition.hpp"
+#include "packet/paths.hpp"
+#include "workload/run.hpp"
+
+namespace closwright::packet {
+
+/// What is worked out before a run and only read during it.
+struct Setup : workload::Scenario {
+  Setup(const workload::Scenario& scenario, int threads);
+
+  /// Where the packets that leave by a port arrive.
+  [[nodiscard]] Address peer_of(cluster::PortId port) const;
+
+  Paths paths;
+  Partition units;
+  Time window{};  ///< No packet gets from one unit to another in less.
+  Time longest_flight{};
+  Time timeout{};
+  std::array<Lane, 8> lane_of_priority{};
+  unsigned lanes = 1;
+  LaneSet lossless = 0;
+  std::size_t lossless_priorities = 0;
+  std::vector<cluster::FlowKey> keys;  ///< For each transfer, that of its data and then that of its replies.
+};
+
+}  // namespace closwright::packet

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "packet/queue_pairs.hpp"
+#include "packet/switch.hpp"
+
+namespace closwright::packet {
+
+/// Says who waits for whom in a run that has stopped moving. `unfinished` are the connections with packets
+/// that are not acknowledged.
+base::Findings explain_stall(const Setup& setup, const std::vector<const Requester*>& unfinished,
+                             const std::function<const Switch&(cluster::NodeId)>& switch_at);
+
+}  // namespace closwright::packet

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "base/json.hpp"
+#include "simulation/simulate.hpp"
+
+/// The data behind each figure of the page, cut down to what a reader can take in.
+namespace closwright::report {
+
+/// The fabric by tier. A tier with too many devices is folded into boxes of neighbours.
+base::Json picture(const cluster::Cluster& cluster, const cluster::Fabric& fabric,
+                   const workload::Outcome* outcome);
+
+base::Json busiest_links(const cluster::Cluster& cluster, const cluster::Fabric& fabric,
+                         const workload::Outcome& outcome);
+base::Json timeline_series(const workload::Timeline& timeline);
+base::Json completion_curves(const simulation::Result& result);
+
+}  // namespace closwright::report

@@ -1,0 +1,78 @@
+#include "report/page.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.hpp"
+#include "plan/output.hpp"
+#include "report/figures.hpp"
+#include "simulation/output.hpp"
+
+namespace closwright::report {
+namespace {
+
+using base::Json;
+
+std::string_view web_file(std::string_view name) {
+  const auto files = web_files();
+  const auto found = std::ranges::find(files, name, &base::EmbeddedFile::name);
+  base::ensure(found != files.end(), "a file of the page is not compiled in");
+  return found->content;
+}
+
+std::string replaced(std::string_view text, const std::map<char, std::string_view>& escapes) {
+  std::string result;
+  for (const char c : text) {
+    const auto escape = escapes.find(c);
+    result += escape == escapes.end() ? std::string_view(&c, 1) : escape->second;
+  }
+  return result;
+}
+
+/// In one pass, so that a value which looks like a placeholder stays as it is.
+std::string fill(std::string_view shell, const std::map<std::string_view, std::string_view>& values) {
+  std::string page;
+  for (std::size_t open = shell.find("{{"); open != std::string_view::npos; open = shell.find("{{")) {
+    const std::size_t close = shell.find("}}", open);
+    page += shell.substr(0, open);
+    page += values.at(shell.substr(open + 2, close - open - 2));
+    shell.remove_prefix(close + 2);
+  }
+  return page += shell;
+}
+
+Json data_of(const Subject& subject) {
+  const simulation::Result* result = subject.simulation;
+  Json data{{"name", subject.name},
+            {"version", subject.version},
+            {"plan", plan::to_json(subject.plan)},
+            {"simulation", result == nullptr ? Json() : simulation::to_json(*result, subject.cluster)},
+            {"findings", base::to_json(result == nullptr ? subject.plan.findings : result->findings)},
+            {"completion", result == nullptr ? Json::array() : completion_curves(*result)}};
+  for (std::size_t index = 0; index < subject.cluster.fabrics.size(); ++index) {
+    const workload::Outcome* outcome = nullptr;
+    if (result != nullptr) {
+      const auto run = std::ranges::find(result->runs, index, &simulation::FabricRun::fabric);
+      if (run != result->runs.end()) outcome = &run->outcome;
+    }
+    const cluster::Fabric& fabric = subject.cluster.fabrics[index];
+    Json figure = picture(subject.cluster, fabric, outcome);
+    figure["busiest"] = outcome == nullptr ? Json::array() : busiest_links(subject.cluster, fabric, *outcome);
+    figure["timeline"] = outcome == nullptr ? Json() : timeline_series(outcome->timeline);
+    data["fabrics"].push_back(std::move(figure));
+  }
+  return data;
+}
+
+}  // namespace
+
+std::string page(const Subject& subject) {
+  const std::string title =
+      replaced(subject.name, {{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}});
+  const std::string data = replaced(base::dump(data_of(subject)), {{'<', "\\u003c"}});
+  return fill(
+      web_file("page.html"),
+      {{"title", title}, {"style", web_file("page.css")}, {"data", data}, {"script", web_file("page.js")}});
+}
+
+}  // namespace closwright::report

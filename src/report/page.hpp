@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "base/embedded.hpp"
+#include "plan/plan.hpp"
+#include "simulation/simulate.hpp"
+
+namespace closwright::report {
+
+/// page.html, page.css and page.js, as built from web/.
+std::span<const base::EmbeddedFile> web_files();
+
+struct Subject {
+  std::string name;
+  std::string version;  ///< Of the program.
+  const cluster::Cluster& cluster;
+  const plan::Plan& plan;
+  const simulation::Result* simulation = nullptr;  ///< Its findings include the plan's.
+};
+
+/// One HTML file that needs no network. web/src/data.ts declares the data in it.
+std::string page(const Subject& subject);
+
+}  // namespace closwright::report

@@ -1,0 +1,40 @@
+#include "simulation/bound.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace closwright::simulation {
+
+base::Time bandwidth_bound(const workload::Scenario& scenario, cluster::IdRange transfers,
+                           const std::vector<std::int64_t>& message_counts) {
+  enum Side : std::uint8_t { nic_out, nic_in, gpu_out, gpu_in };
+  std::unordered_map<std::uint64_t, double> seconds;
+  const auto occupy = [&](Side side, std::uint32_t id, double bytes, base::Rate rate) {
+    seconds[(std::uint64_t{id} << 2U) | side] += bytes / rate.bytes_per_second();
+  };
+  const cluster::Fabric& fabric = scenario.fabric;
+  for (workload::TransferId id = transfers.first; id < transfers.end; ++id) {
+    const workload::Transfer& transfer = scenario.program.transfers[id];
+    const auto messages = static_cast<double>(message_counts[id]);
+    if (transfer.inside) {
+      const base::Rate rate = inside_link(transfer, scenario.cluster, fabric).payload_rate;
+      occupy(gpu_out, transfer.src, messages * static_cast<double>(transfer.bytes), rate);
+      occupy(gpu_in, transfer.dst, messages * static_cast<double>(transfer.bytes), rate);
+      continue;
+    }
+    const double bytes = messages * static_cast<double>(scenario.spec.wire_bytes(transfer.bytes));
+    for (const auto& [side, nic] :
+         {std::pair{nic_out, transfer.src_nic}, std::pair{nic_in, transfer.dst_nic}}) {
+      if (const cluster::PortId port = fabric.access_port(nic); port != cluster::none) {
+        occupy(side, nic, bytes, fabric.link_of(port).speed);
+      }
+    }
+  }
+  double longest = 0;
+  for (const auto& entry : seconds) longest = std::max(longest, entry.second);
+  // Rounding in the sums must not lift the bound above a time that meets it exactly.
+  constexpr double margin = 1 - 1e-9;
+  return base::from_seconds(longest * margin);
+}
+
+}  // namespace closwright::simulation

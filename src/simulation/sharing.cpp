@@ -1,0 +1,193 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "base/text.hpp"
+#include "simulation/explain.hpp"
+
+namespace closwright::simulation {
+namespace {
+
+using base::Time;
+using cluster::NodeId;
+using cluster::PortId;
+using workload::TransferId;
+
+/// The flows on a port at the moment when it had most.
+struct Crowd {
+  PortId port = 0;
+  Time at{};
+  std::vector<TransferId> flows;
+  PortId other_way = cluster::none;  ///< The emptiest port that was just as good.
+  std::size_t on_other_way = 0;
+};
+
+std::string flows_in_words(std::size_t count) {
+  static constexpr std::array<const char*, 10> words{"no",   "one", "two",   "three", "four",
+                                                     "five", "six", "seven", "eight", "nine"};
+  if (count >= words.size()) return base::counted(static_cast<std::int64_t>(count), "flow");
+  return fmt::format("{} flow{}", words[count], count == 1 ? "" : "s");
+}
+
+std::string capitalised(std::string text) {
+  if (text.front() >= 'a' && text.front() <= 'z') text.front() = static_cast<char>(text.front() - 'a' + 'A');
+  return text;
+}
+
+class Sharing {
+ public:
+  explicit Sharing(const Evidence& evidence)
+      : evidence_(evidence), fabric_(evidence.fabric), flows_by_port_(fabric_.ports().size()) {
+    for (TransferId id = 0; id < evidence.program.transfers.size(); ++id) {
+      const workload::Transfer& transfer = evidence.program.transfers[id];
+      if (transfer.inside || evidence.outcome.transfers[id].start == base::never) continue;
+      for (const PortId port :
+           evidence.routes.path(transfer.src_nic, transfer.dst_nic, forward_key(transfer, fabric_))) {
+        flows_by_port_[port].push_back(id);
+      }
+    }
+  }
+
+  void explain(base::Findings& findings) const {
+    const base::Bytes a_real_queue = 4 * evidence_.spec.wire_bytes(evidence_.spec.mtu);
+    std::vector<Crowd> collisions;
+    std::vector<Crowd> incasts;
+    std::vector<Crowd> narrows;
+    for (PortId port = 0; port < flows_by_port_.size(); ++port) {
+      if (flows_by_port_[port].size() < 2 || evidence_.outcome.ports[port].max_queue_bytes < a_real_queue)
+        continue;
+      Crowd crowd = peak_of(port);
+      const double speed = fabric_.link_of(port).speed.gbps();
+      if (nic_gbps(crowd, &workload::Transfer::src_nic) <= speed) continue;
+      if (!fabric_.is_switch(fabric_.ports()[port].peer)) {
+        incasts.push_back(std::move(crowd));
+      } else if (nic_gbps(crowd, &workload::Transfer::dst_nic) > speed) {
+        find_other_way(crowd);
+        const std::size_t here = crowd.flows.size();
+        const bool uneven = crowd.other_way != cluster::none && crowd.on_other_way + 2 <= here &&
+                            3 * crowd.on_other_way <= 2 * here;
+        (uneven ? collisions : narrows).push_back(std::move(crowd));
+      }
+    }
+    if (!collisions.empty()) findings.push_back(about_collisions(collisions));
+    if (collisions.empty() && !narrows.empty()) findings.push_back(about_narrows(narrows));
+    if (!incasts.empty()) findings.push_back(about_incasts(incasts));
+  }
+
+ private:
+  [[nodiscard]] std::vector<TransferId> flows_at(PortId port, Time at) const {
+    std::vector<TransferId> flows;
+    std::ranges::copy_if(flows_by_port_[port], std::back_inserter(flows), [&](TransferId id) {
+      return evidence_.outcome.transfers[id].start <= at && at < evidence_.outcome.transfers[id].finish;
+    });
+    return flows;
+  }
+
+  [[nodiscard]] Crowd peak_of(PortId port) const {
+    std::vector<std::pair<Time, int>> changes;
+    for (const TransferId id : flows_by_port_[port]) {
+      changes.emplace_back(evidence_.outcome.transfers[id].start, 1);
+      changes.emplace_back(evidence_.outcome.transfers[id].finish, -1);
+    }
+    std::ranges::sort(changes);
+    Time peak_at{};
+    int peak = 0;
+    int count = 0;
+    for (const auto& [at, change] : changes) {
+      count += change;
+      peak_at = count > peak ? at : peak_at;
+      peak = std::max(peak, count);
+    }
+    return {port, peak_at, flows_at(port, peak_at)};
+  }
+
+  /// What the NICs at one end of these flows could carry together.
+  [[nodiscard]] double nic_gbps(const Crowd& crowd, NodeId workload::Transfer::* end) const {
+    std::set<NodeId> nics;
+    for (const TransferId id : crowd.flows) nics.insert(evidence_.program.transfers[id].*end);
+    double total = 0;
+    for (const NodeId nic : nics) total += fabric_.link_of(fabric_.access_port(nic)).speed.gbps();
+    return total;
+  }
+
+  /// The switch's own other ports towards the receiver or, on the way down, other ways into the next switch.
+  void find_other_way(Crowd& crowd) const {
+    const workload::Transfer& flow = evidence_.program.transfers[crowd.flows.front()];
+    const cluster::Port& hop = fabric_.ports()[crowd.port];
+    const bool own_choice = evidence_.routes.next_ports(hop.node, flow.dst_nic).size() > 1;
+    const NodeId node = own_choice ? hop.node : hop.peer;
+    for (const auto local : evidence_.routes.next_ports(node, own_choice ? flow.dst_nic : flow.src_nic)) {
+      const PortId out = fabric_.port_ids(node).first + local;
+      const PortId port = own_choice ? out : fabric_.ports()[out].reverse;
+      const std::size_t count = flows_at(port, crowd.at).size();
+      if (port == crowd.port || (crowd.other_way != cluster::none && count >= crowd.on_other_way)) continue;
+      crowd.other_way = port;
+      crowd.on_other_way = count;
+    }
+  }
+
+  static const Crowd& largest(const std::vector<Crowd>& crowds) {
+    return *std::ranges::max_element(crowds, {}, [](const Crowd& crowd) { return crowd.flows.size(); });
+  }
+
+  static std::string among(const std::vector<Crowd>& crowds) {
+    return crowds.size() == 1
+               ? ""
+               : fmt::format(" It is the worst of {}.", base::counted(std::ssize(crowds), "such port"));
+  }
+
+  [[nodiscard]] base::Finding about_collisions(const std::vector<Crowd>& crowds) const {
+    const Crowd& worst = largest(crowds);
+    const bool same_switch = fabric_.ports()[worst.port].node == fabric_.ports()[worst.other_way].node;
+    return {"ecmp-collision",
+            base::Severity::warning,
+            fmt::format("{} share {} while {} {}.{}", capitalised(flows_in_words(worst.flows.size())),
+                        evidence_.place_of(worst.port),
+                        same_switch ? "port " + fabric_.label_of(worst.other_way)
+                                    : evidence_.place_of(worst.other_way),
+                        worst.on_other_way == 0 ? "is idle" : "carries " + flows_in_words(worst.on_other_way),
+                        among(crowds)),
+            {evidence_.owner_of(worst.port)},
+            "ECMP picks a path by hash, blind to load. Keep traffic within a leaf, spread it over more "
+            "flows, or use "
+            "uplinks faster than the NICs. Another 'seed' gives other collisions."};
+  }
+
+  [[nodiscard]] base::Finding about_narrows(const std::vector<Crowd>& crowds) const {
+    const Crowd& worst = largest(crowds);
+    return {"full-links",
+            base::Severity::warning,
+            fmt::format("{} share {}, and no other way is much emptier. Its queue reached {}.{}",
+                        capitalised(flows_in_words(worst.flows.size())), evidence_.place_of(worst.port),
+                        base::show_bytes(evidence_.outcome.ports[worst.port].max_queue_bytes), among(crowds)),
+            {evidence_.owner_of(worst.port)},
+            "Lower the oversubscription, or keep more of the traffic within a leaf."};
+  }
+
+  [[nodiscard]] base::Finding about_incasts(const std::vector<Crowd>& crowds) const {
+    const Crowd& worst = largest(crowds);
+    const std::string& receiver = evidence_.cluster.name_of(fabric_.ports()[worst.port].peer, fabric_);
+    return {
+        "incast",
+        base::Severity::note,
+        fmt::format("{} reach one NIC of {} at once, and the queue at {} grew to {}.{}",
+                    capitalised(flows_in_words(worst.flows.size())), receiver, evidence_.place_of(worst.port),
+                    base::show_bytes(evidence_.outcome.ports[worst.port].max_queue_bytes), among(crowds)),
+        {evidence_.owner_of(worst.port), receiver},
+        "The receiver's link is the limit here. A window, or HPCC, keeps the queue short."};
+  }
+
+  const Evidence& evidence_;
+  const cluster::Fabric& fabric_;
+  std::vector<std::vector<TransferId>> flows_by_port_;
+};
+
+}  // namespace
+
+void explain_sharing(const Evidence& evidence, base::Findings& findings) {
+  Sharing(evidence).explain(findings);
+}
+
+}  // namespace closwright::simulation

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "workload/run.hpp"
+
+namespace closwright::simulation {
+
+enum class Engine : std::uint8_t { automatic, packet };
+
+struct Options : workload::RunOptions {
+  Engine engine = Engine::automatic;
+};
+
+/// The jobs of one fabric, and what became of them.
+struct FabricRun {
+  std::size_t fabric = 0;
+  workload::Program program;
+  workload::Outcome outcome;
+};
+
+struct JobResult : workload::Job {
+  std::size_t run = 0;  ///< Index into Result::runs.
+  base::Bytes bytes = 0;
+  std::optional<base::Time> time;  ///< From its first transfer's start; absent if it did not finish.
+  base::Time bound{};              ///< What its busiest NIC or NVLink needs at full speed.
+  std::int64_t completed = 0;
+  base::Distribution message_times;
+};
+
+/// docs/results.md says what each member means.
+struct Result {
+  std::string engine;
+  workload::Status status = workload::Status::complete;
+  std::vector<JobResult> jobs;  ///< In the description's order.
+  workload::Counters network;
+  std::vector<FabricRun> runs;
+  base::Findings findings;
+  std::vector<std::string> assumptions;
+  int threads = 1;
+};
+
+/// Runs the description's jobs and explains the result. `findings` are those that came before.
+Result simulate(const description::Description& description, const cluster::Cluster& cluster,
+                const Options& options, base::Findings findings = {});
+
+/// The share of the run for which a port was sending.
+double load_of(cluster::PortId port, const cluster::Fabric& fabric, const workload::Outcome& outcome);
+
+}  // namespace closwright::simulation

@@ -1,0 +1,112 @@
+#include "workload/build.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "workload/job_builder.hpp"
+#include "workload/placement.hpp"
+
+namespace closwright::workload {
+namespace {
+
+using cluster::NodeId;
+
+/// Gives transfers their NICs and UDP ports, so that every engine sends them the same way.
+class Connector {
+ public:
+  explicit Connector(const description::Ecmp& ecmp) : ecmp_(ecmp) {}
+
+  void connect(Transfer& transfer, JobBuilder& builder) {
+    const cluster::ServerId server = builder.cluster.server_of_gpu[transfer.src];
+    const bool same_server = server == builder.cluster.server_of_gpu[transfer.dst];
+    const std::uint64_t draw = builder.random.next();
+    if (transfer.src_nic == none) transfer.src_nic = pick_nic(transfer.src, draw, builder);
+    if (transfer.dst_nic == none) transfer.dst_nic = pick_nic(transfer.dst, draw, builder);
+    transfer.inside =
+        same_server && (builder.cluster.kind_of(server).nvlink || transfer.src_nic == transfer.dst_nic);
+    if (ecmp_.source_port == description::Ecmp::random_port) {
+      constexpr std::uint32_t first_dynamic_port = 49152;
+      transfer.source_port = static_cast<std::uint16_t>(first_dynamic_port + (draw >> 50U));
+    } else {
+      const int earlier = connections_[(std::uint64_t{transfer.src} << 32U) | transfer.dst]++;
+      transfer.source_port = static_cast<std::uint16_t>(ecmp_.source_port + earlier);
+    }
+  }
+
+ private:
+  /// Both ends use the same draw, so GPUs with several NICs each talk on matching ones.
+  static NodeId pick_nic(cluster::GpuId gpu, std::uint64_t draw, const JobBuilder& builder) {
+    const cluster::IdRange nics = builder.cluster.nics_of(gpu, builder.fabric);
+    if (nics.size() == 0) {
+      builder.fail(builder.spec.where,
+                   fmt::format("GPU {} is not on fabric {}", gpu, base::quote(builder.fabric.name)),
+                   "Set the job's 'fabric' to one that joins its GPUs.");
+    }
+    for (std::uint32_t tried = 0; tried < nics.size(); ++tried) {
+      const NodeId nic = nics.first + static_cast<NodeId>(((draw % nics.size()) + tried) % nics.size());
+      if (builder.fabric.access_port(nic) != none) return nic;
+    }
+    return nics.first;
+  }
+
+  const description::Ecmp& ecmp_;
+  std::unordered_map<std::uint64_t, int> connections_;
+};
+
+/// Sums of bytes and of time must stay within 64 bits.
+void check_volume(const Program& program, const description::Description& description,
+                  const cluster::Fabric& fabric, const cluster::Cluster& cluster) {
+  constexpr double most_bytes = 0x1p62;
+  const std::vector<std::int64_t> messages = program.message_counts();
+  double total = 0;
+  for (const Job& job : program.jobs) {
+    for (TransferId id = job.transfers.first; id < job.transfers.end; ++id) {
+      const Transfer& transfer = program.transfers[id];
+      const double bytes = static_cast<double>(transfer.bytes) * static_cast<double>(messages[id]);
+      const base::Rate rate = transfer.inside ? inside_link(transfer, cluster, fabric).payload_rate
+                                              : fabric.endpoints[transfer.src_nic].speed;
+      total += bytes;
+      if (total < most_bytes && bytes / rate.bytes_per_second() < base::to_seconds(base::limits::time))
+        continue;
+      throw base::InputError(
+          std::ranges::find(description.jobs, job.name, &description::Job::name)->where,
+          fmt::format("jobs.{}: it sends more than the limit of 4 EiB in all, or of 30 days on "
+                      "one connection",
+                      job.name),
+          "Lower its size or its repeats.");
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Program> build_programs(const description::Description& description,
+                                    const cluster::Cluster& cluster, base::Findings& findings) {
+  const std::vector<std::vector<cluster::GpuId>> ranks = place_jobs(description, cluster);
+  std::vector<Program> programs(cluster.fabrics.size());
+  for (std::size_t fabric = 0; fabric < programs.size(); ++fabric) {
+    Program& program = programs[fabric];
+    Connector connector(description.fabrics[fabric].ecmp);
+    for (std::size_t i = 0; i < description.jobs.size(); ++i) {
+      const description::Job& spec = description.jobs[i];
+      if (fabric_of(spec, description) != fabric) continue;
+      const auto first = static_cast<TransferId>(program.transfers.size());
+      program.jobs.push_back({.name = spec.name, .gpus = std::ssize(ranks[i]), .start = spec.start});
+      JobBuilder builder{spec,     cluster, cluster.fabrics[fabric],
+                         ranks[i], program, base::Random(description.seed, "job " + spec.name),
+                         findings};
+      std::visit([&](const auto& work) { build(work, builder); }, spec.work);
+      builder.job().transfers = {first, static_cast<TransferId>(program.transfers.size())};
+      for (Transfer& transfer : std::span(program.transfers).subspan(first))
+        connector.connect(transfer, builder);
+    }
+    check_volume(program, description, cluster.fabrics[fabric], cluster);
+  }
+  return programs;
+}
+
+}  // namespace closwright::workload

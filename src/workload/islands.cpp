@@ -1,0 +1,67 @@
+#include "workload/islands.hpp"
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+#include "base/limits.hpp"
+
+namespace closwright::workload {
+namespace {
+
+std::vector<Rail> rails_of(const Island& island, const cluster::Cluster& cluster,
+                           const cluster::Fabric& fabric) {
+  std::vector<Rail> rails;
+  for (std::size_t member = 0; member < island.gpus.size(); ++member) {
+    const cluster::IdRange nics = cluster.nics_of(island.gpus[member], fabric);
+    for (cluster::NodeId nic = nics.first; nic < nics.end; ++nic) {
+      if (std::ranges::count(rails, nic, &Rail::nic) == 0) rails.push_back({nic, member});
+    }
+  }
+  // A NIC with no cable is used only if there is no other, so that the run can name it.
+  const auto uncabled = [&](const Rail& rail) { return fabric.access_port(rail.nic) == cluster::none; };
+  if (!std::ranges::all_of(rails, uncabled)) std::erase_if(rails, uncabled);
+  std::ranges::sort(rails, {}, &Rail::nic);
+  return rails;
+}
+
+void keep_matching_rails(std::vector<Island>& islands, const cluster::Fabric& fabric) {
+  std::array<std::size_t, base::limits::gpus_per_server> islands_on_rail{};
+  std::size_t fewest = islands.front().rails.size();
+  for (const Island& island : islands) {
+    fewest = std::min(fewest, island.rails.size());
+    for (const Rail& rail : island.rails) ++islands_on_rail[fabric.endpoints[rail.nic].nic];
+  }
+  for (Island& island : islands) {
+    std::ranges::stable_sort(island.rails, std::greater{}, [&](const Rail& rail) {
+      return islands_on_rail[fabric.endpoints[rail.nic].nic];
+    });
+    island.rails.resize(fewest);
+  }
+}
+
+}  // namespace
+
+std::vector<Island> find_islands(std::span<const cluster::GpuId> ranks, const cluster::Cluster& cluster,
+                                 const cluster::Fabric& fabric) {
+  std::vector<std::vector<cluster::GpuId>> by_server;
+  std::unordered_map<cluster::ServerId, std::size_t> position;
+  for (const cluster::GpuId gpu : ranks) {
+    const auto [entry, is_new] = position.try_emplace(cluster.server_of_gpu[gpu], by_server.size());
+    if (is_new) by_server.emplace_back();
+    by_server[entry->second].push_back(gpu);
+  }
+  std::vector<Island> islands;
+  for (std::vector<cluster::GpuId>& gpus : by_server) {
+    if (cluster.kind_of(cluster.server_of_gpu[gpus.front()]).nvlink) {
+      islands.push_back({std::move(gpus)});
+    } else {
+      for (const cluster::GpuId gpu : gpus) islands.push_back({{gpu}});
+    }
+  }
+  for (Island& island : islands) island.rails = rails_of(island, cluster, fabric);
+  keep_matching_rails(islands, fabric);
+  return islands;
+}
+
+}  // namespace closwright::workload

@@ -1,0 +1,126 @@
+#include "workload/placement.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/random.hpp"
+#include "base/text.hpp"
+
+namespace closwright::workload {
+namespace {
+
+using cluster::GpuId;
+using description::Job;
+using Servers = std::vector<std::vector<GpuId>>;
+
+[[noreturn]] void fail(const Job& job, const std::string& cause, const std::string& remedy) {
+  throw base::InputError(job.where, fmt::format("jobs.{}: {}", job.name, cause), remedy);
+}
+
+/// Brings as few servers as hold `gpus` to the front, taken at even steps.
+void spread(Servers& servers, std::size_t gpus) {
+  const std::size_t largest = std::ranges::max(servers, {}, &std::vector<GpuId>::size).size();
+  const std::size_t wanted = base::divide_up(gpus, largest);
+  Servers ordered;
+  for (std::size_t i = 0; i < wanted; ++i)
+    ordered.push_back(std::exchange(servers[i * servers.size() / wanted], {}));
+  ordered.insert(ordered.end(), servers.begin(), servers.end());
+  servers.swap(ordered);
+}
+
+class Placer {
+ public:
+  Placer(const description::Description& description, const cluster::Cluster& cluster)
+      : description_(description), cluster_(cluster), owners_(cluster.gpu_count()) {}
+
+  std::vector<GpuId> listed(const Job& job) {
+    std::vector<GpuId> ranks(job.ranks.begin(), job.ranks.end());
+    for (const GpuId gpu : ranks) {
+      if (gpu >= cluster_.gpu_count()) {
+        fail(job, fmt::format("there is no GPU {}", gpu),
+             fmt::format("The cluster's GPUs are numbered from 0 to {}.", cluster_.gpu_count() - 1));
+      }
+      if (owners_[gpu] != nullptr) {
+        fail(job, fmt::format("GPU {} is already a rank of job {}", gpu, base::quote(owners_[gpu]->name)),
+             "List each GPU once. Only 'flows' may use the GPUs of another job.");
+      }
+      if (!on_fabric(job, cluster_.server_of_gpu[gpu])) {
+        fail(job, fmt::format("GPU {} is not on the job's fabric", gpu),
+             "Choose other ranks, or set 'fabric'.");
+      }
+      owners_[gpu] = &job;
+    }
+    return ranks;
+  }
+
+  std::vector<GpuId> chosen(const Job& job) {
+    Servers servers = free_gpus(job);
+    std::size_t available = 0;
+    for (const std::vector<GpuId>& gpus : servers) available += gpus.size();
+    const std::size_t wanted = job.gpus ? static_cast<std::size_t>(*job.gpus) : available;
+    if (available == 0 || wanted > available) {
+      fail(job,
+           available == 0
+               ? "other jobs leave it no GPU"
+               : fmt::format("it asks for {} GPUs, and {} are free on its fabric", wanted, available),
+           "Give each job a 'gpus' that fits: a job without one takes all that are free.");
+    }
+    if (job.placement == description::Placement::spread) spread(servers, wanted);
+    if (job.placement == description::Placement::random) {
+      base::Random(description_.seed, "placement " + job.name).shuffle(servers);
+    }
+    std::vector<GpuId> ranks;
+    for (const std::vector<GpuId>& gpus : servers) ranks.insert(ranks.end(), gpus.begin(), gpus.end());
+    ranks.resize(wanted);
+    for (const GpuId gpu : ranks) owners_[gpu] = &job;
+    return ranks;
+  }
+
+ private:
+  [[nodiscard]] bool on_fabric(const Job& job, cluster::ServerId server) const {
+    return cluster_.fabrics[fabric_of(job, description_)].server_nics[server].size() > 0;
+  }
+
+  [[nodiscard]] Servers free_gpus(const Job& job) const {
+    Servers servers;
+    for (cluster::ServerId server = 0; server < cluster_.servers.size(); ++server) {
+      if (!on_fabric(job, server)) continue;
+      std::vector<GpuId> gpus;
+      const GpuId first = cluster_.servers[server].first_gpu;
+      for (GpuId gpu = first; gpu < first + cluster_.kind_of(server).gpus; ++gpu) {
+        if (owners_[gpu] == nullptr) gpus.push_back(gpu);
+      }
+      if (!gpus.empty()) servers.push_back(std::move(gpus));
+    }
+    return servers;
+  }
+
+  const description::Description& description_;
+  const cluster::Cluster& cluster_;
+  std::vector<const Job*> owners_;
+};
+
+}  // namespace
+
+std::size_t fabric_of(const Job& job, const description::Description& description) {
+  if (!job.fabric) return 0;
+  const auto found = std::ranges::find(description.fabrics, *job.fabric, &description::Fabric::name);
+  return static_cast<std::size_t>(found - description.fabrics.begin());
+}
+
+std::vector<std::vector<GpuId>> place_jobs(const description::Description& description,
+                                           const cluster::Cluster& cluster) {
+  Placer placer(description, cluster);
+  std::vector<std::vector<GpuId>> ranks;
+  ranks.reserve(description.jobs.size());
+  for (const Job& job : description.jobs) ranks.push_back(placer.listed(job));
+  for (std::size_t i = 0; i < ranks.size(); ++i) {
+    const Job& job = description.jobs[i];
+    if (job.ranks.empty() && !std::holds_alternative<description::Flows>(job.work))
+      ranks[i] = placer.chosen(job);
+  }
+  return ranks;
+}
+
+}  // namespace closwright::workload

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "cluster/cluster.hpp"
+#include "description/description.hpp"
+
+namespace closwright::workload {
+
+/// The index of the fabric that carries a job's traffic.
+std::size_t fabric_of(const description::Job& job, const description::Description& description);
+
+/// By job, its GPUs in rank order. Jobs that list their ranks are served first, then the others in order.
+/// `flows` take none.
+std::vector<std::vector<cluster::GpuId>> place_jobs(const description::Description& description,
+                                                    const cluster::Cluster& cluster);
+
+}  // namespace closwright::workload

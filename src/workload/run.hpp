@@ -1,0 +1,101 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <vector>
+
+#include "base/distribution.hpp"
+#include "base/finding.hpp"
+#include "cluster/routes.hpp"
+#include "description/description.hpp"
+#include "workload/program.hpp"
+
+/// What every engine is given, and what it gives back.
+namespace closwright::workload {
+
+struct Scenario {
+  const description::Description& description;
+  const description::Fabric& spec;
+  const cluster::Cluster& cluster;
+  const cluster::Fabric& fabric;
+  const cluster::Routes& routes;
+  const Program& program;
+};
+
+struct RunOptions {
+  int threads = 0;  ///< 0 leaves it to the engine. No result depends on it.
+  const std::atomic<bool>* interrupt = nullptr;
+  std::function<void(double share_done, base::Time now)> progress;
+};
+
+/// From best to worst.
+enum class Status : std::uint8_t { complete, stopped, stuck, interrupted };
+
+/// The counters that a real port has.
+struct PortCounters {
+  base::Bytes bytes = 0;  ///< Sent, with all overhead.
+  base::Bytes max_queue_bytes = 0;
+  std::int64_t ecn_marks = 0;
+  std::int64_t pauses_sent = 0;
+  std::int64_t queue_drops = 0;     ///< Its queue was full.
+  std::int64_t headroom_drops = 0;  ///< Arrived here after a pause, and found no room.
+  std::int64_t corrupted = 0;
+  base::Time paused{};  ///< For how long it was held, on any priority.
+
+  [[nodiscard]] std::int64_t drops() const { return queue_drops + headroom_drops + corrupted; }
+};
+
+struct Counters {
+  base::Bytes bytes_delivered = 0;
+  std::int64_t drops = 0;
+  std::int64_t retransmits = 0;
+  std::int64_t timeouts = 0;
+  std::int64_t pfc_pauses = 0;
+  std::int64_t ecn_marks = 0;
+  std::int64_t packet_hops = 0;
+  base::Bytes max_queue_bytes = 0;
+
+  void add(const Counters& other) {
+    bytes_delivered += other.bytes_delivered;
+    drops += other.drops;
+    retransmits += other.retransmits;
+    timeouts += other.timeouts;
+    pfc_pauses += other.pfc_pauses;
+    ecn_marks += other.ecn_marks;
+    packet_hops += other.packet_hops;
+    max_queue_bytes = std::max(max_queue_bytes, other.max_queue_bytes);
+  }
+};
+
+/// The whole fabric's counters in equal steps of time.
+struct Timeline {
+  base::Time start{};
+  base::Time step{};
+  std::vector<Counters> steps;
+};
+
+struct TransferOutcome {
+  base::Time start = base::never;   ///< Of its first message.
+  base::Time finish = base::never;  ///< Of its last; `never` unless all are done.
+};
+
+struct JobOutcome {
+  base::Time end = base::never;
+  base::Distribution message_times;
+};
+
+struct Outcome {
+  Status status = Status::complete;
+  base::Time begin{};  ///< When the first transfer started.
+  base::Time end{};    ///< When the last job ended, or the run did.
+  std::vector<JobOutcome> jobs;
+  std::vector<TransferOutcome> transfers;
+  std::vector<PortCounters> ports;
+  Counters counters;
+  Timeline timeline;
+  base::Findings findings;  ///< Why it could not finish.
+  std::vector<std::string> assumptions;
+  int threads = 1;
+};
+
+}  // namespace closwright::workload
