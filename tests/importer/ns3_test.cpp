@@ -168,7 +168,7 @@ TEST_F(Ns3Run, ASpeedMissingFromTheMapsMarksAtOnce) {
   EXPECT_EQ(imported.built.fabric().endpoints.at(1).speed, gbps(25));
   EXPECT_EQ(imported.built.fabric().links.at(0).loss, 0.001);
   EXPECT_EQ(imported.built.fabric().links.at(1).loss, 0.01);
-  EXPECT_THAT(imported.gaps, AllOf(warns("25 Gb/s in KMAX_MAP"), warns("lose packets"), warns("HAS_WIN")));
+  EXPECT_THAT(imported.gaps, AllOf(warns("25 Gb/s in KMAX_MAP"), warns("lose packets")));
 }
 
 TEST_F(Ns3Run, OddWiringStillBuilds) {

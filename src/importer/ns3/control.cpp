@@ -165,14 +165,6 @@ class ControlMapper {
     if (window) add("variable_window", settings_.flag("VAR_WIN", false));
     if (window || needs_rtt) add("base_rtt", settings_.flag("GLOBAL_T", true) ? "longest" : "own");
     add("pacing", settings_.flag("RATE_BOUND", true));
-    const bool slower_link =
-        network_.host_speeds.size() > 1 ||
-        (!network_.switch_speeds.empty() && *network_.switch_speeds.begin() < *network_.host_speeds.begin());
-    if (!window || !slower_link) return;
-    gaps_.warn(
-        "Some links are slower than some hosts. ns-3 sizes the window of HAS_WIN by a path's slowest link, "
-        "and with GLOBAL_T takes the largest for all flows. Here it follows the sender's own speed.",
-        {"HAS_WIN"}, "With GLOBAL_T, set 'window' to the maxBdp that ns-3 prints.");
   }
 
   Settings& settings_;
