@@ -7,23 +7,15 @@
 
 namespace closwright::testing {
 
-/// RapidCheck's own listener prints a random seed, even where another one is used.
-struct SilentListener : rc::detail::TestListener {
-  void onTestCaseFinished(const rc::detail::CaseDescription& /*description*/) override {}
-  void onShrinkTried(const rc::detail::CaseDescription& /*shrink*/, bool /*accepted*/) override {}
-  void onTestFinished(const rc::detail::TestMetadata& /*metadata*/,
-                      const rc::detail::TestResult& /*result*/) override {}
-};
-
-/// Checks a RapidCheck property on the same cases in every run.
+/// Checks a RapidCheck property on the same cases in every run. The seed that RapidCheck prints at its start
+/// is not the one used.
 template <class Property>
 void check_property(const Property& property, int cases = 100) {
   rc::detail::TestParams params;
   params.seed = 1;
   params.maxSuccess = cases;
-  SilentListener silent;
   const rc::detail::TestResult result =
-      rc::detail::checkTestable(property, rc::detail::TestMetadata{}, params, silent);
+      rc::detail::checkTestable(property, rc::detail::TestMetadata{}, params);
   std::ostringstream message;
   rc::detail::printResultMessage(result, message);
   EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
