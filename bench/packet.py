@@ -1,0 +1,221 @@
+#!/usr/bin/env python3
+"""Measures the packet engine's speed and memory, alone and beside the ns-3 RDMA simulator.
+
+A hop is one data packet crossing one link. Each row is the fastest of --repeat runs of a whole process.
+Compare only figures of one table: they were taken on one machine within minutes.
+A child starts as a copy of this script, so no peak reads lower than Python's own, some 17 MB.
+"""
+
+import argparse
+import json
+import os
+import platform
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+SPEED_GOAL = 25
+THREADS_GOAL = 1.5
+MEMORY_GOAL_MB = 1000
+
+PERMUTATION = """\
+servers:
+  host: {{count: {hosts}, nic_speed: 100G}}
+fabrics:
+  net:
+    switch: {{ports: {ports}, speed: 100G, buffer: 32MiB}}
+    topology: {{kind: fat-tree, tiers: 3}}
+    links: {{delay: 1us}}
+jobs:
+  traffic:
+    pattern: {{kind: permutation, size: {size}}}
+"""
+
+
+@dataclass(frozen=True)
+class Run:
+    cpu_s: float
+    wall_s: float
+    peak_mb: float
+    stdout: str
+
+
+def measure(command: list[str], folder: Path) -> Run:
+    with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, cwd=folder, stdout=stdout, stderr=stderr)
+        _, status, usage = os.wait4(process.pid, 0)
+        wall_s = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode != 0:
+            stderr.seek(0)
+            sys.exit(f"{' '.join(command)} ended with status {process.returncode}:\n{stderr.read()}")
+        stdout.seek(0)
+        # Linux counts ru_maxrss in KiB.
+        return Run(usage.ru_utime + usage.ru_stime, wall_s, usage.ru_maxrss * 1024 / 1e6, stdout.read())
+
+
+def fastest(runs: list[Run]) -> Run:
+    return min(runs, key=lambda run: run.wall_s)
+
+
+def result_of(run: Run) -> dict[str, Any]:
+    """What `simulate --json` printed, less the part that may differ between runs."""
+    result: dict[str, Any] = json.loads(run.stdout)
+    result.pop("run", None)
+    return result
+
+
+def hops_of(run: Run) -> int:
+    return int(result_of(run)["network"]["packet_hops"])
+
+
+def mean_fct_us(run: Run) -> float:
+    (job,) = result_of(run)["jobs"].values()
+    return float(job["fct_us"]["mean"])
+
+
+def print_row(name: str, run: Run, hops: int, fct_us: float, remark: str = "") -> None:
+    cells = [
+        name,
+        f"{hops / 1e6:.2f} M",
+        f"{run.cpu_s:.2f}",
+        f"{run.wall_s:.2f}",
+        f"{hops / run.cpu_s / 1e6:.2f} M",
+        f"{run.peak_mb:.0f}",
+        f"{fct_us:.1f}",
+        remark,
+    ]
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def print_own_row(name: str, run: Run, remark: str = "") -> None:
+    print_row(name, run, hops_of(run), mean_fct_us(run), remark)
+
+
+def setting(config: Path, key: str, default: str) -> str:
+    words = config.read_text().split()
+    values = [value for word, value in zip(words, words[1:]) if word == key]
+    return values[-1] if values else default
+
+
+@dataclass(frozen=True)
+class Bench:
+    program: Path
+    scratch: Path
+    repeat: int
+
+    def simulate(self, description: Path, threads: int) -> Run:
+        options = ["--engine", "packet", "--json", "--threads", str(threads)]
+        return measure([str(self.program), "simulate", str(description), *options], self.scratch)
+
+    def permutation(self, hosts: int, ports: int, size: str) -> Path:
+        description = self.scratch / f"permutation-{hosts}.yaml"
+        description.write_text(PERMUTATION.format(hosts=hosts, ports=ports, size=size))
+        return description
+
+    def reference(self, source: Path, ns3: Path | None) -> None:
+        # ns-3 writes into its working directory, so it runs in a copy, which holds no earlier result.
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        fct_name = setting(source / "config.txt", "FCT_OUTPUT_FILE", "fct.txt")
+        for file in source.iterdir():
+            if file.is_file() and file.name != fct_name:
+                shutil.copyfile(file, folder / file.name)
+        description = folder / "imported.yaml"
+        measure([str(self.program), "import", "config.txt", "--out", str(description)], folder)
+
+        own_runs, peer_runs = [], []
+        for _ in range(self.repeat):
+            own_runs.append(self.simulate(description, threads=1))
+            if ns3:
+                peer_runs.append(measure([str(ns3), "config.txt"], folder))
+        own = fastest(own_runs)
+        if not ns3:
+            print_own_row(source.name, own)
+            return
+
+        peer = fastest(peer_runs)
+        fcts_us = [int(line.split()[6]) / 1000 for line in (folder / fct_name).read_text().splitlines()]
+        (job,) = result_of(own)["jobs"].values()
+        if len(fcts_us) != job["completed"]:
+            sys.exit(f"{source.name}: ns-3 completed {len(fcts_us)} flows, and closwright {job['completed']}")
+        # ns-3 does not count hops, but the same flows cross as many links there.
+        print_row(f"{source.name}, ns-3", peer, hops_of(own), statistics.fmean(fcts_us))
+        print_own_row(source.name, own, f"{peer.cpu_s / own.cpu_s:.1f}x ns-3 (goal: {SPEED_GOAL}x)")
+
+    def threads(self, size: str) -> None:
+        description = self.permutation(hosts=1024, ports=16, size=size)
+        pairs = [(self.simulate(description, 1), self.simulate(description, 2)) for _ in range(self.repeat)]
+        one, two = fastest([pair[0] for pair in pairs]), fastest([pair[1] for pair in pairs])
+        if any(result_of(run) != result_of(one) for pair in pairs for run in pair):
+            sys.exit("The results differ between runs or thread counts.")
+        remark = f"{one.wall_s / two.wall_s:.2f}x one thread (goal: {THREADS_GOAL}x), same results"
+        print_own_row("1,024 hosts", one)
+        print_own_row("1,024 hosts, 2 threads", two, remark)
+
+    def memory(self, size: str) -> None:
+        description = self.permutation(hosts=8192, ports=32, size=size)
+        run = fastest([self.simulate(description, threads=1) for _ in range(self.repeat)])
+        print_own_row("8,192 hosts", run, f"{run.peak_mb:.0f} MB (goal: at most {MEMORY_GOAL_MB:,} MB)")
+
+
+def cpu_model() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return next(models, platform.machine())
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    built = Path(__file__).resolve().parent.parent / "build" / "closwright"
+    parser.add_argument("--binary", type=Path, default=built, help="the program (default: build/closwright)")
+    parser.add_argument("--repeat", type=int, default=3, help="runs for each row (default: 3)")
+    parser.add_argument("--size", default="2MB", help="size of each generated flow (default: 2MB)")
+    parser.add_argument(
+        "--reference", type=Path, metavar="DIR", help="a folder with a folder for each ns-3 run"
+    )
+    parser.add_argument(
+        "--runs",
+        nargs="+",
+        default=["perm128-dcqcn", "mix64-dcqcn"],
+        metavar="NAME",
+        help="the runs to take from it (default: perm128-dcqcn mix64-dcqcn)",
+    )
+    parser.add_argument("--ns3", type=Path, metavar="PATH", help="ns-3's program, to time on the same runs")
+    arguments = parser.parse_args()
+
+    if arguments.repeat < 1:
+        parser.error("--repeat must be at least 1")
+    if arguments.ns3 and not arguments.reference:
+        parser.error("--ns3 needs --reference")
+    for program in (arguments.binary, arguments.ns3):
+        if program and not (program.is_file() and os.access(program, os.X_OK)):
+            parser.error(f"{program} is not a program")
+    for name in arguments.runs if arguments.reference else []:
+        if not (arguments.reference / name / "config.txt").is_file():
+            parser.error(f"{arguments.reference / name} has no config.txt")
+    return arguments
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    print(f"{cpu_model()}, {len(os.sched_getaffinity(0))} cores; best of {arguments.repeat}\n")
+    print("| run | hops | CPU s | wall s | hops per CPU s | peak MB | mean FCT us | against its goal |")
+    print("|---|---|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory(prefix="closwright-bench-") as scratch:
+        bench = Bench(arguments.binary.resolve(), Path(scratch), arguments.repeat)
+        for name in arguments.runs if arguments.reference else []:
+            bench.reference(arguments.reference / name, arguments.ns3.resolve() if arguments.ns3 else None)
+        bench.threads(arguments.size)
+        bench.memory(arguments.size)
+
+
+if __name__ == "__main__":
+    main()
