@@ -23,10 +23,10 @@ Inbox::Inbox(std::size_t units, Time window)
       awake_(base::divide_up<std::size_t>(units, 64)),
       ends_(units) {}
 
-void Inbox::gather(std::span<std::vector<Packet>* const> bins) {
+void Inbox::gather(std::span<Bin* const> bins) {
   std::uint32_t* ends = ends_.data();
-  for (const std::vector<Packet>* bin : bins) {
-    for (const Packet& packet : *bin) {
+  for (const Bin* bin : bins) {
+    for (const Packet& packet : bin->packets()) {
       ++ends[packet.unit];
       wake(packet.unit);
     }
@@ -39,8 +39,8 @@ void Inbox::gather(std::span<std::vector<Packet>* const> bins) {
   }
   if (packets_.size() < total) packets_.resize(std::size_t{2} * total);
   Packet* packets = packets_.data();
-  for (std::vector<Packet>* bin : bins) {
-    for (const Packet& packet : *bin) packets[ends[packet.unit]++] = packet;
+  for (Bin* bin : bins) {
+    for (const Packet& packet : bin->packets()) packets[ends[packet.unit]++] = packet;
     bin->clear();
   }
 }

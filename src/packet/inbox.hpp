@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "packet/packet.hpp"
+#include "packet/outbox.hpp"
 
 namespace closwright::packet {
 
@@ -19,7 +19,7 @@ class Inbox {
   void wake(std::uint32_t unit) { awake_[unit / 64] |= std::uint64_t{1} << (unit % 64); }
 
   /// Empties `bins`.
-  void gather(std::span<std::vector<Packet>* const> bins);
+  void gather(std::span<Bin* const> bins);
 
   /// Calls `visit(unit, arrivals)` for each unit that is awake or has arrivals.
   template <class Visit>

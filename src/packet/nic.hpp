@@ -26,13 +26,13 @@ class Nic {
 
   void obey(const Packet& frame, Time now) { wire_.obey(frame, now, counters_); }
 
-  void send(const Packet& packet, Time now, Workspace& space) {
+  [[gnu::always_inline]] void send(const Packet& packet, Time now, Workspace& space) {
     space.books.sent += packet.size;
     wire_.send(packet, now, random_, counters_, space);
   }
 
   /// Sends an ACK, a NAK or a CNP as soon as it may.
-  void reply(const Packet& packet, Time now, Workspace& space) {
+  [[gnu::always_inline]] void reply(const Packet& packet, Time now, Workspace& space) {
     if (wire_.free_at() <= now && (bit(packet.lane) & held_replies()) == 0) {
       send(packet, now, space);
       return;

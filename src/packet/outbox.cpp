@@ -14,6 +14,12 @@ Bytes counted_size(const Packet& packet) { return packet.is_pfc() ? 0 : packet.s
 
 }  // namespace
 
+void Bin::grow() {
+  const std::size_t count = storage_.size();
+  storage_.resize(std::max<std::size_t>(64, 2 * count));
+  next_ = storage_.data() + count;
+}
+
 Outbox::Outbox(Time window, Time longest_flight, std::size_t workers)
     : length_(static_cast<std::uint32_t>(window.count())),
       slot_mask_(
@@ -58,7 +64,7 @@ Time Outbox::next_due() const {
 Bytes Outbox::bytes_in_flight() const {
   Bytes bytes = 0;
   for (const Bin& bin : bins_) {
-    for (const Packet& packet : bin.packets) bytes += counted_size(packet);
+    for (const Packet& packet : bin.packets()) bytes += counted_size(packet);
   }
   for (const Far& far : far_) bytes += counted_size(far_packets_[far.slot]);
   return bytes;

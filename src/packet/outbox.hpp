@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "packet/packet.hpp"
@@ -13,6 +14,25 @@ struct Address {
   std::uint16_t worker = 0;
 };
 
+/// Packets in the order of their sending. Unlike push_back, `append` is small enough to inline everywhere.
+class alignas(64) Bin {
+ public:
+  [[nodiscard]] std::span<const Packet> packets() const { return {storage_.data(), next_}; }
+  void clear() { next_ = storage_.data(); }
+
+  Packet& append() {
+    if (next_ == storage_.data() + storage_.size()) [[unlikely]]
+      grow();
+    return *next_++;
+  }
+
+ private:
+  void grow();
+
+  std::vector<Packet> storage_;
+  Packet* next_ = nullptr;
+};
+
 /// The packets that one thread has put on links, filed by the window of their arrival and by the thread that
 /// takes them. Nothing arrives in the window it was sent in, so within a window the bins being read and those
 /// being filled are different ones.
@@ -24,21 +44,22 @@ class Outbox {
   void open_window(std::int64_t window);
 
   /// Returns the filed copy, which the caller may still change.
-  Packet& send(const Packet& packet, Time arrival, Address to) {
+  [[gnu::always_inline]] Packet& send(const Packet& packet, Time arrival, Address to) {
     const Time ahead = arrival - begin_;
     if (ahead >= horizon_) [[unlikely]]
       return send_far(packet, arrival, to);
     const auto picoseconds = static_cast<std::uint32_t>(ahead.count());
     const std::uint32_t windows = picoseconds / length_;
     filled_ |= std::uint64_t{1} << windows;
-    Packet& filed = bin(window_ + windows, to.worker).emplace_back(packet);
+    Packet& filed = bin(window_ + windows, to.worker).append();
+    filed = packet;
     filed.order = ((picoseconds % length_) << port_bits) | to.port;
     filed.unit = to.unit;
     return filed;
   }
 
-  std::vector<Packet>& bin(std::int64_t window, std::size_t worker) {
-    return bins_[((static_cast<std::size_t>(window) & slot_mask_) * workers_) + worker].packets;
+  Bin& bin(std::int64_t window, std::size_t worker) {
+    return bins_[((static_cast<std::size_t>(window) & slot_mask_) * workers_) + worker];
   }
 
   /// The start of the next window in which this outbox has work, or `never`.
@@ -48,9 +69,6 @@ class Outbox {
   [[nodiscard]] Bytes bytes_in_flight() const;
 
  private:
-  struct alignas(64) Bin {
-    std::vector<Packet> packets;
-  };
   struct Far {
     Time arrival{};
     std::uint64_t sequence = 0;

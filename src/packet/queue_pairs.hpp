@@ -30,8 +30,8 @@ struct Requester : Ticket {
   bool dead;  ///< It has no path, or has used up its retries.
 };
 
-/// The receiver's side.
-struct Responder {
+/// The receiver's side. Neighbours in the array may belong to different threads.
+struct alignas(64) Responder {
   Receiver receiver;
   cluster::NodeId source = 0;
 };

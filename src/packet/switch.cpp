@@ -49,7 +49,8 @@ void Switch::send_pfc(Kind kind, std::uint32_t port, Lane lane, Time now, Worksp
   ++space.counters.pfc_pauses;
 }
 
-inline Packet* Switch::transmit(const Packet& packet, std::uint32_t out, Time now, Workspace& space) {
+[[gnu::always_inline]] inline Packet* Switch::transmit(const Packet& packet, std::uint32_t out, Time now,
+                                                       Workspace& space) {
   Port& port = ports_[out];
   if (packet.telemetry != 0 && packet.kind == Kind::data) {
     Telemetry& telemetry = space.telemetry[packet.telemetry];

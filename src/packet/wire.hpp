@@ -31,8 +31,8 @@ class Wire {
   }
 
   /// Starts a packet on a free wire. Returns the copy that will arrive, or null if the link corrupts it.
-  Packet* send(const Packet& packet, Time now, base::Random& random, workload::PortCounters& counters,
-               Workspace& space) {
+  [[gnu::always_inline]] Packet* send(const Packet& packet, Time now, base::Random& random,
+                                      workload::PortCounters& counters, Workspace& space) {
     free_at_ = now + time_for(packet.size);
     bytes_sent_ += packet.size;
     space.counters.packet_hops += packet.kind == Kind::data ? 1 : 0;

@@ -84,7 +84,7 @@ class alignas(64) Worker {
   Inbox inbox_;
   Earliest alarms_;                  ///< Of units that sleep through the next window.
   std::vector<std::uint32_t> busy_;  ///< Those that do not.
-  std::vector<std::vector<Packet>*> bins_;
+  std::vector<Bin*> bins_;
 };
 
 }  // namespace closwright::packet
