@@ -3,7 +3,8 @@
 # nvlink.speed is one direction of one GPU: half of the figure that NVIDIA quotes.
 # nvlink.efficiency is the share of it that carries payload: NVIDIA's ring all-reduce plateau on one server
 # (232, 370 and 700 GB/s, in stas00/ml-engineering, network/images) over that speed.
-# nvlink.latency is an NVLink hop of NCCL's fastest protocol (NVIDIA/nccl, src/graph/tuning.cc).
+# nvlink.latency is an NVLink hop of NCCL's fastest protocol (NVIDIA/nccl, src/graph/tuning.cc), and
+# nvlink.nvls is NCCL's efficiency for that generation, from the same file.
 # nic_latency is half of what remains of a 2.8 us one-way latency under one InfiniBand leaf
 # (DeepSeek-V3, arXiv:2505.09343, table 5, as quoted by others) after the switch and its cables.
 
@@ -13,6 +14,7 @@ dgx-a100:
   nics: 8
   nic_speed: 200G
   nic_latency: 1.15us
+  collectives: nccl
   nvlink: { speed: 300GB/s, efficiency: 232/300, latency: 0.6us }
 
 dgx-h100:
@@ -21,7 +23,8 @@ dgx-h100:
   nics: 8
   nic_speed: 400G
   nic_latency: 1.15us
-  nvlink: { speed: 450GB/s, efficiency: 370/450, latency: 0.6us }
+  collectives: nccl
+  nvlink: { speed: 450GB/s, efficiency: 370/450, latency: 0.6us, nvls: 0.85 }
 
 dgx-b200:
   source: NVLink 1800 GB/s, from NVIDIA/dgxc-benchmarking
@@ -29,4 +32,15 @@ dgx-b200:
   nics: 8
   nic_speed: 400G
   nic_latency: 1.15us
-  nvlink: { speed: 900GB/s, efficiency: 700/900, latency: 0.6us }
+  collectives: nccl
+  nvlink: { speed: 900GB/s, efficiency: 700/900, latency: 0.6us, nvls: 0.74 }
+
+# One compute tray. Eighteen make a rack, and a rack is one NVLink domain.
+gb200-nvl72:
+  source: NVLink 1800 GB/s, from NVIDIA/dgxc-benchmarking; trays and NICs not checked against a source
+  gpus: 4
+  nics: 4
+  nic_speed: 400G
+  nic_latency: 1.15us
+  collectives: nccl
+  nvlink: { speed: 900GB/s, efficiency: 700/900, latency: 0.6us, nvls: 0.74, servers: 18 }

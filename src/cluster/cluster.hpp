@@ -23,6 +23,7 @@ struct Server {
   std::string name;
   std::uint32_t kind = 0;  ///< Also the index of its group in the description.
   GpuId first_gpu = 0;
+  std::uint32_t domain = 0;
 };
 
 /// Servers and the fabrics that join them. Every command reads this one model.
@@ -30,10 +31,16 @@ struct Cluster {
   std::vector<ServerKind> kinds;
   std::vector<Server> servers;
   std::vector<ServerId> server_of_gpu;
+  std::vector<IdRange> domains;  ///< The servers that one NVLink network joins; a server without any is alone.
   std::vector<Fabric> fabrics;  ///< In the description's order.
 
   [[nodiscard]] std::uint32_t gpu_count() const { return static_cast<std::uint32_t>(server_of_gpu.size()); }
   [[nodiscard]] const ServerKind& kind_of(ServerId server) const { return kinds[servers[server].kind]; }
+
+  [[nodiscard]] std::uint32_t domain_of(GpuId gpu) const { return servers[server_of_gpu[gpu]].domain; }
+  [[nodiscard]] bool share_nvlink(GpuId a, GpuId b) const {
+    return domain_of(a) == domain_of(b) && kind_of(server_of_gpu[a]).nvlink;
+  }
 
   /// The NICs that serve a GPU on a fabric: none, one that it may share, or several of its own.
   [[nodiscard]] IdRange nics_of(GpuId gpu, const Fabric& fabric) const;

@@ -13,6 +13,10 @@ Type<Pfc> pfc_type();
 Type<Ecn> ecn_type();
 Type<CongestionControl> congestion_control_type();
 Type<Job> job_type();
+Type<Collective> collective_type();
+Type<Nccl> nccl_type();
+Type<CollectiveOp> collective_op_type();
+Type<Fault> fault_type();
 
 /// Whether NICs can be shared evenly among GPUs, or GPUs among NICs.
 constexpr bool divide_evenly(int gpus, int nics) { return gpus % nics == 0 || nics % gpus == 0; }

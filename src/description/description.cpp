@@ -89,7 +89,8 @@ const Type<Description>& description_type() {
                "The networks that join them.")
           .key("jobs", &Description::jobs, types::named(job_type()), derived(),
                "What runs on them, side by side.")
-          .key("simulation", &Description::simulation,
+          .key("faults", &Description::faults, types::list(fault_type()), derived(), "What goes wrong meanwhile.")
+.key("simulation", &Description::simulation,
                Record<Simulation>()
                    .key("stop", &Simulation::stop, types::or_word(types::time(), "never", base::never),
                         preset("never"), "The simulated time at which a run ends, finished or not.")

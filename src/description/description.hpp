@@ -8,6 +8,7 @@
 #include "base/files.hpp"
 #include "base/finding.hpp"
 #include "description/fabric.hpp"
+#include "description/faults.hpp"
 #include "description/jobs.hpp"
 #include "description/servers.hpp"
 
@@ -28,6 +29,7 @@ struct Description {
   std::vector<ServerGroup> servers;
   std::vector<Fabric> fabrics;
   std::vector<Job> jobs;
+  std::vector<Fault> faults;
   Simulation simulation;
   base::Findings findings;                   ///< What the reader skipped or doubts.
   std::vector<std::filesystem::path> files;  ///< Its own, and those that it names.

@@ -129,6 +129,7 @@ void settle_switch(Fabric& fabric, const Value& value) {
 void settle(Fabric& fabric, const Value& value) {
   fabric.name = value.node.key;
   settle_switch(fabric, value);
+  if (!value.has("load_balancing") && fabric.transport == Transport::infiniband) fabric.load_balancing = LoadBalancing::adaptive;
   // RoCEv2: Ethernet 18, IPv4 20, UDP 8, BTH 12, ICRC 4, preamble and gap 20.
   // InfiniBand: LRH 8, BTH 12, ICRC 4, VCRC 2. An ACK adds an AETH of 4, a CNP 16 reserved bytes.
   Frames& frames = fabric.frames;
@@ -147,7 +148,7 @@ void settle(Fabric& fabric, const Value& value) {
 Type<Fabric> fabric_type() {
   const auto transport =
       types::choice<Transport>({{"roce", Transport::roce}, {"infiniband", Transport::infiniband}});
-  const auto load_balancing = types::choice<LoadBalancing>({{"ecmp", LoadBalancing::ecmp}});
+  const auto load_balancing = types::enumeration<LoadBalancing>(load_balancing_names);
   const auto recovery =
       types::choice<Recovery>({{"go-back-n", Recovery::go_back_n}, {"selective", Recovery::selective}});
   return Record<Fabric>()
@@ -165,8 +166,7 @@ Type<Fabric> fabric_type() {
       .key("mtu", &Fabric::mtu, types::size(64, 16384), preset("4096"), "Payload bytes of a full packet.")
       .key("frames", &Fabric::frames, frames_type(), preset("{}"),
            "Bytes on the wire, preamble and gap included.")
-      .key("load_balancing", &Fabric::load_balancing, load_balancing, preset("ecmp"),
-           "How a switch picks among equally short ways.")
+      .key("load_balancing", &Fabric::load_balancing, load_balancing, derived("`ecmp`, or `adaptive` for InfiniBand"), "How a switch picks among equally short ways: by hash, by destination, by load, or evenly packet by packet.")
       .key("ecmp", &Fabric::ecmp, ecmp_type(), preset("{}"), "The inputs of the ECMP hash.")
       .key("congestion_control", &Fabric::congestion_control, congestion_control_type(), preset("dcqcn"),
            "How senders set their rate.")

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -16,12 +17,15 @@ namespace closwright::description {
 
 enum class Transport : std::uint8_t { roce, infiniband };
 enum class LinkLayer : std::uint8_t { any, ethernet, infiniband };
-enum class LoadBalancing : std::uint8_t { ecmp };
+enum class LoadBalancing : std::uint8_t { ecmp, destination, adaptive, spray };
 enum class Recovery : std::uint8_t { go_back_n, selective };
 
 constexpr std::string_view name_of(Transport transport) {
   return transport == Transport::roce ? "roce" : "infiniband";
 }
+
+inline constexpr std::array<std::string_view, 4> load_balancing_names{"ecmp", "destination", "adaptive", "spray"};
+constexpr std::string_view name_of(LoadBalancing kind) { return load_balancing_names.at(static_cast<std::size_t>(kind)); }
 
 struct Switch {
   base::Location where;

@@ -15,8 +15,6 @@ namespace limits = base::limits;
 
 constexpr int last_gpu = limits::gpus - 1;
 constexpr std::array<std::string_view, 4> pattern_names{"permutation", "incast", "all-to-all", "poisson"};
-constexpr std::array<std::string_view, 5> op_names{"all-reduce", "all-gather", "reduce-scatter", "all-to-all",
-                                                   "broadcast"};
 
 Flows read_flow_table(const std::filesystem::path& path, base::Findings& findings) {
   static constexpr std::array<base::Column, 6> columns{
@@ -98,29 +96,6 @@ Type<Pattern> pattern_type() {
       .type();
 }
 
-Type<Collective> collective_type() {
-  const auto algorithm =
-      types::choice<Algorithm>({{"auto", Algorithm::automatic}, {"ring", Algorithm::ring}});
-  return Record<Collective>()
-      .key("op", &Collective::op, types::enumeration<CollectiveOp>(op_names), required(), "Which collective.")
-      .key("size", &Collective::size, types::size(1), required(),
-           "As nccl-tests counts it: the larger of a rank's two buffers.")
-      .key("algorithm", &Collective::algorithm, algorithm, preset("auto"),
-           "`auto` is a ring, and direct sends for all-to-all.")
-      .key("channels", &Collective::channels, types::integer(1, 64), derived("one for each rail"),
-           "Rings that run side by side.")
-      .key("repeat", &Collective::repeat, types::integer(1, 1'000'000), preset("1"),
-           "How many times it runs, one after another.")
-      .then([](Collective& collective, const Value& value) {
-        if (collective.op != CollectiveOp::all_to_all) return;
-        if (collective.algorithm != Algorithm::automatic) {
-          value.fail_at("algorithm", "all-to-all is always sent directly", "Remove it.");
-        }
-        if (collective.channels) value.fail_at("channels", "all-to-all has no rings", "Remove it.");
-      })
-      .type();
-}
-
 void check_job(Job& job, const Value& value) {
   const std::vector<std::string> kinds{"flows", "pattern", "collective"};
   if (std::ranges::count_if(kinds, [&](const std::string& kind) { return value.has(kind); }) != 1) {
@@ -144,7 +119,6 @@ void check_job(Job& job, const Value& value) {
 }  // namespace
 
 std::string_view name_of(Pattern::Kind kind) { return pattern_names.at(static_cast<std::size_t>(kind)); }
-std::string_view name_of(CollectiveOp op) { return op_names.at(static_cast<std::size_t>(op)); }
 
 Type<Job> job_type() {
   static constexpr std::array<std::string_view, 3> placements{"packed", "spread", "random"};

@@ -10,6 +10,7 @@
 
 #include "base/error.hpp"
 #include "base/units.hpp"
+#include "description/nccl.hpp"
 
 namespace closwright::description {
 
@@ -43,20 +44,21 @@ struct Pattern {
   std::optional<int> count;
 };
 
-enum class CollectiveOp : std::uint8_t { all_reduce, all_gather, reduce_scatter, all_to_all, broadcast };
-enum class Algorithm : std::uint8_t { automatic, ring };
+struct Sweep {
+  base::Bytes from = 0;
+  int factor = 2;
+};
 
-struct Collective {
+struct Collective : Nccl {
   base::Location where;
   CollectiveOp op = CollectiveOp::all_reduce;
   base::Bytes size = 0;
-  Algorithm algorithm = Algorithm::automatic;
-  std::optional<int> channels;
+  std::optional<Sweep> sweep;
   int repeat = 1;
 };
 
 std::string_view name_of(Pattern::Kind kind);
-std::string_view name_of(CollectiveOp op);
+
 
 enum class Placement : std::uint8_t { packed, spread, random };
 

@@ -16,8 +16,19 @@ Type<std::optional<NvLink>> nvlink_type() {
                                        "The share of that speed which carries payload.")
                                   .key("latency", &NvLink::latency, types::time({}, limits::link_delay),
                                        preset("0ns"), "From one GPU to another.")
+          .key("servers", &NvLink::servers, types::integer(1, 128), preset("1"),
+               "How many servers in a row one NVLink domain joins.")
+          .key("nvls", &NvLink::nvls, types::number(0.01, 1), derived("no NVLS"),
+               "If the NVLink switches can reduce: the share of the payload rate at which they do.")
                                   .type();
   return types::or_word<std::optional<NvLink>>({record.read, record.shape}, "none", std::nullopt);
+}
+
+Type<MeasuredBusbw> measured_type() {
+  return Record<MeasuredBusbw>()
+      .key("inside", &MeasuredBusbw::inside, types::rate(), derived(), "Among the GPUs of one NVLink domain.")
+      .key("across", &MeasuredBusbw::across, types::rate(), derived(), "Among whole servers, on an idle fabric.")
+      .type();
 }
 
 void settle(ServerGroup& group, const Value& value) {
@@ -29,6 +40,10 @@ void settle(ServerGroup& group, const Value& value) {
                   "Give only one of the two.");
   }
   if (group.count == 0) group.count = static_cast<int>(group.names.size());
+  for (const auto& [op, measured] : group.busbw) {
+    // An accelerator that is known only by measurements is joined by something that carries them.
+    if (measured.inside && !group.nvlink) group.nvlink = NvLink{*measured.inside};
+  }
   if (group.nics == 0) group.nics = group.gpus;
   if (!divide_evenly(group.gpus, group.nics)) {
     value.fail(fmt::format("{} GPUs cannot share {} NICs evenly", group.gpus, group.nics),
@@ -55,6 +70,10 @@ Type<ServerGroup> server_group_type() {
            "Between GPU memory and the wire. A message pays it at each end.")
       .key("nvlink", &Group::nvlink, nvlink_type(), preset("none"),
            "What joins the GPUs of a server. Without it they talk through the fabric.")
+      .key("collectives", &Group::nccl, types::choice<bool>({{"ideal", false}, {"nccl", true}}), preset("ideal"),
+           "Whether collectives cost only their transfers, or also NCCL's latencies and protocols.")
+      .key("busbw", &Group::busbw, types::map("OP", collective_op_type(), measured_type()), derived(),
+           "Measured bus bandwidths of large collectives, which then replace the model's.")
       .remark("source", types::text(), derived(), "Where these figures come from.")
       .then(settle)
       .type();

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/units.hpp"
+#include "description/nccl.hpp"
 
 namespace closwright::description {
 
@@ -13,6 +14,14 @@ struct NvLink {
   base::Rate speed;
   double efficiency = 1;
   base::Time latency{};
+  int servers = 1;
+  std::optional<double> nvls;
+};
+
+/// Bus bandwidths that nccl-tests has shown for large sizes.
+struct MeasuredBusbw {
+  std::optional<base::Rate> inside;
+  std::optional<base::Rate> across;
 };
 
 /// Servers that are all alike.
@@ -27,6 +36,8 @@ struct ServerGroup {
   base::Rate nic_speed;
   base::Time nic_latency{};
   std::optional<NvLink> nvlink;
+  bool nccl = false;
+  std::vector<std::pair<CollectiveOp, MeasuredBusbw>> busbw;
 };
 
 }  // namespace closwright::description

@@ -31,9 +31,12 @@ void add_servers(const description::Description& description, cluster::Cluster& 
             group.where, fmt::format("servers.{}: two servers are named {}", group.name, base::quote(name)),
             "Give each server a name of its own.");
       }
-      cluster.servers.push_back({std::move(name), kind, cluster.gpu_count()});
+      const auto server = static_cast<cluster::ServerId>(cluster.servers.size());
+      if (!group.nvlink || i % static_cast<std::size_t>(group.nvlink->servers) == 0) cluster.domains.push_back({server, server});
+      ++cluster.domains.back().end;
+      cluster.servers.push_back({std::move(name), kind, cluster.gpu_count(), static_cast<std::uint32_t>(cluster.domains.size() - 1)});
       cluster.server_of_gpu.insert(cluster.server_of_gpu.end(), static_cast<std::size_t>(group.gpus),
-                                   static_cast<cluster::ServerId>(cluster.servers.size() - 1));
+                                   server);
     }
   }
 }

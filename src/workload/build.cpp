@@ -21,14 +21,11 @@ class Connector {
   explicit Connector(const description::Ecmp& ecmp) : ecmp_(ecmp) {}
 
   void connect(Transfer& transfer, JobBuilder& builder) {
-    const cluster::ServerId server = builder.cluster.server_of_gpu[transfer.src];
-    const bool same_server = server == builder.cluster.server_of_gpu[transfer.dst];
     const std::uint64_t draw = builder.random.next();
     if (transfer.src_nic == none) transfer.src_nic = pick_nic(transfer.src, draw, builder);
     if (transfer.dst_nic == none) transfer.dst_nic = pick_nic(transfer.dst, draw, builder);
-    transfer.inside =
-        same_server && (builder.cluster.kind_of(server).nvlink || transfer.src_nic == transfer.dst_nic);
-    if (ecmp_.source_port == description::Ecmp::random_port) {
+    transfer.inside = builder.cluster.share_nvlink(transfer.src, transfer.dst) || transfer.src_nic == transfer.dst_nic;
+if (ecmp_.source_port == description::Ecmp::random_port) {
       constexpr std::uint32_t first_dynamic_port = 49152;
       transfer.source_port = static_cast<std::uint16_t>(first_dynamic_port + (draw >> 50U));
     } else {
@@ -85,7 +82,7 @@ void check_volume(const Program& program, const description::Description& descri
 }  // namespace
 
 std::vector<Program> build_programs(const description::Description& description,
-                                    const cluster::Cluster& cluster, base::Findings& findings) {
+                                    const cluster::Cluster& cluster, base::Findings& findings, bool may_abridge) {
   const std::vector<std::vector<cluster::GpuId>> ranks = place_jobs(description, cluster);
   std::vector<Program> programs(cluster.fabrics.size());
   for (std::size_t fabric = 0; fabric < programs.size(); ++fabric) {
@@ -96,11 +93,13 @@ std::vector<Program> build_programs(const description::Description& description,
       if (fabric_of(spec, description) != fabric) continue;
       const auto first = static_cast<TransferId>(program.transfers.size());
       program.jobs.push_back({.name = spec.name, .gpus = std::ssize(ranks[i]), .start = spec.start});
-      JobBuilder builder{spec,     cluster, cluster.fabrics[fabric],
+      const auto first_operation = static_cast<OperationId>(program.operations.size());
+JobBuilder builder{description, spec,     cluster, cluster.fabrics[fabric],
                          ranks[i], program, base::Random(description.seed, "job " + spec.name),
-                         findings};
+                         findings, may_abridge};
       std::visit([&](const auto& work) { build(work, builder); }, spec.work);
       builder.job().transfers = {first, static_cast<TransferId>(program.transfers.size())};
+      builder.job().operations = {first_operation, static_cast<OperationId>(program.operations.size())};
       for (Transfer& transfer : std::span(program.transfers).subspan(first))
         connector.connect(transfer, builder);
     }

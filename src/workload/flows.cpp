@@ -28,7 +28,7 @@ void build(const description::Flows& flows, JobBuilder& builder) {
     transfer.priority = static_cast<std::uint8_t>(flow.priority.value_or(builder.spec.priority));
     transfer.destination_port = static_cast<std::uint16_t>(flow.port);
   }
-  builder.run(builder.close_exchange());
+  builder.add({.exchange = builder.close_exchange()});
   Job& job = builder.job();
   job.kind = "flows";
   job.gpus = std::ssize(used);

@@ -44,15 +44,15 @@ void keep_matching_rails(std::vector<Island>& islands, const cluster::Fabric& fa
 
 std::vector<Island> find_islands(std::span<const cluster::GpuId> ranks, const cluster::Cluster& cluster,
                                  const cluster::Fabric& fabric) {
-  std::vector<std::vector<cluster::GpuId>> by_server;
+  std::vector<std::vector<cluster::GpuId>> by_domain;
   std::unordered_map<cluster::ServerId, std::size_t> position;
   for (const cluster::GpuId gpu : ranks) {
-    const auto [entry, is_new] = position.try_emplace(cluster.server_of_gpu[gpu], by_server.size());
-    if (is_new) by_server.emplace_back();
-    by_server[entry->second].push_back(gpu);
+    const auto [entry, is_new] = position.try_emplace(cluster.domain_of(gpu), by_domain.size());
+    if (is_new) by_domain.emplace_back();
+    by_domain[entry->second].push_back(gpu);
   }
   std::vector<Island> islands;
-  for (std::vector<cluster::GpuId>& gpus : by_server) {
+  for (std::vector<cluster::GpuId>& gpus : by_domain) {
     if (cluster.kind_of(cluster.server_of_gpu[gpus.front()]).nvlink) {
       islands.push_back({std::move(gpus)});
     } else {

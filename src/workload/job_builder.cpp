@@ -40,17 +40,46 @@ JunctionId JobBuilder::add_junctions(std::size_t count) const {
   return std::exchange(program.junctions, program.junctions + count);
 }
 
-ExchangeId JobBuilder::close_exchange(std::int64_t rounds) const {
+ExchangeId JobBuilder::close_exchange(std::int64_t rounds, bool lockstep) const {
   const TransferId first = program.exchanges.empty() ? 0 : program.exchanges.back().transfers.end;
   const auto end = static_cast<TransferId>(program.transfers.size());
   base::ensure(end > first && rounds > 0 && rounds < none, "an exchange is empty or endless");
-  program.exchanges.push_back({job_id(), {first, end}, static_cast<std::uint32_t>(rounds)});
+  program.exchanges.push_back({job_id(), {first, end}, static_cast<std::uint32_t>(rounds), lockstep});
   return static_cast<ExchangeId>(program.exchanges.size() - 1);
 }
 
-OperationId JobBuilder::run(ExchangeId exchange, std::vector<Wait> after, std::uint32_t repeat) const {
-  program.operations.push_back({job_id(), exchange, {}, repeat, std::move(after)});
+OperationId JobBuilder::add(Operation operation) const {
+  operation.job = job_id();
+  program.operations.push_back(std::move(operation));
   return static_cast<OperationId>(program.operations.size() - 1);
+}
+
+OperationId JobBuilder::compute(std::span<const cluster::GpuId> gpus, Operation operation) {
+  std::vector<Slowdown> slowdowns;
+  for (const description::Fault& fault : description.faults) {
+    const bool slows_one = fault.kind == description::Fault::Kind::slow_gpu &&
+                           std::ranges::count(gpus, static_cast<cluster::GpuId>(fault.gpu.value_or(-1))) > 0;
+    if (slows_one) slowdowns.push_back({fault.at, fault.until, fault.factor});
+  }
+  if (!slowdowns.empty()) {
+    operation.slowdowns = static_cast<std::uint32_t>(program.slowdowns.size());
+    program.slowdowns.push_back(std::move(slowdowns));
+  }
+  if (!is_computation(operation.activity)) operation.activity = Activity::compute;
+  return add(std::move(operation));
+}
+
+std::uint32_t JobBuilder::fold(const Breakdown& communication) const {
+  program.folded.push_back(communication);
+  return static_cast<std::uint32_t>(program.folded.size() - 1);
+}
+
+void JobBuilder::expect_operations(double count, const base::Location& where) const {
+  const double total = count + static_cast<double>(program.operations.size());
+  if (total <= base::limits::operations) return;
+  fail(where, fmt::format("this makes {} operations, and the limit is {}", base::grouped(std::llround(std::min(total, 1e18))),
+                          base::grouped(base::limits::operations)),
+       "Give the job fewer GPUs, or fewer steps.");
 }
 
 void JobBuilder::assume(const std::string& assumption) const {

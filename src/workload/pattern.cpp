@@ -107,7 +107,7 @@ void build(const Pattern& pattern, JobBuilder& builder) {
       flows.poisson();
       break;
   }
-  builder.run(builder.close_exchange());
+  builder.add({.exchange = builder.close_exchange()});
   Job& job = builder.job();
   job.kind = "pattern";
   job.summary = fmt::format("{} of {} flows{} on {}", name_of(pattern.kind),

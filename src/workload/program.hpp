@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,6 +11,7 @@
 #include "base/units.hpp"
 #include "cluster/cluster.hpp"
 #include "cluster/ecmp.hpp"
+#include "workload/activity.hpp"
 
 /// What jobs ask of an engine: a graph of operations, each a computation or a group of transfers that
 /// repeats. A ring of n ranks is n transfers and 2(n-1) rounds, and an engine unrolls it only if it must.
@@ -47,6 +50,7 @@ struct Exchange {
   JobId job = 0;
   cluster::IdRange transfers;
   std::uint32_t rounds = 1;
+  bool lockstep = false;  ///< Nothing uses one of its transfers before all are done, so they may share one pace.
 };
 
 enum class Milestone : std::uint8_t {
@@ -59,12 +63,62 @@ struct Wait {
   Milestone until = Milestone::finished;
 };
 
+/// A time during which a GPU computes more slowly.
+struct Slowdown {
+  base::Time at{};
+  base::Time until = base::never;
+  double factor = 1;
+};
+
 struct Operation {
   JobId job = 0;
   ExchangeId exchange = none;  ///< `none` for a computation.
-  base::Time duration{};       ///< Of a computation; before an exchange, the time to launch it.
+  base::Time duration{};       ///< Of a computation; before each run of an exchange, the time to launch it.
   std::uint32_t repeat = 1;    ///< Each time after the last has finished.
   std::vector<Wait> after;     ///< With none, it begins at its job's start.
+  base::Time not_before{};     ///< From its job's start.
+  Activity activity = Activity::communication;
+  std::uint32_t folded = none;     ///< Index into Program::folded: communication that `duration` includes.
+  std::uint32_t slowdowns = none;  ///< Index into Program::slowdowns. They stretch all but what is folded in.
+  std::uint32_t lane = none;       ///< Its row in the job's timeline.
+  float weight = 1;                ///< How many like it it stands for, in an abridged job.
+};
+
+/// When an operation was free to begin, and when it finished; `never` if it did not.
+struct Span {
+  base::Time ready = base::never;
+  base::Time end = base::never;
+};
+
+/// A job that repeats itself many times may leave most of that out. Each pair of markers is the same point
+/// of two periods in a row, and the slowest pair gives the length of the periods that are left out.
+struct Abridgement {
+  double periods = 0;
+  std::vector<std::pair<OperationId, OperationId>> markers;
+};
+
+/// A result that only one kind of job has.
+struct Figure {
+  std::string key;  ///< Its dotted path in the job's JSON, ending in its unit.
+  double value = 0;
+  std::string label;  ///< For people, with `text`; empty for a figure that only the JSON holds.
+  std::string text;
+};
+
+/// What a job that has finished is judged by.
+struct Timing {
+  base::Time start{};
+  base::Time time{};                 ///< With the periods that were left out.
+  std::span<const Span> operations;  ///< By OperationId.
+  Breakdown breakdown;               ///< Of `time`, along the critical path.
+};
+
+/// One size of a sweep over a collective's sizes.
+struct SweepStep {
+  base::Bytes size = 0;
+  cluster::IdRange operations;
+  std::string algorithm;
+  std::string protocol;
 };
 
 /// What turns a collective's time into the bandwidths that nccl-tests prints.
@@ -80,7 +134,16 @@ struct Job {
   std::int64_t gpus = 0;
   base::Time start{};
   cluster::IdRange transfers;
+  cluster::IdRange operations;
   std::optional<Bandwidths> bandwidths;
+  std::vector<SweepStep> sweep;  ///< For a collective; one step unless it sweeps.
+  Abridgement abridgement;
+
+  /// Lanes come in groups, such as the stages of one pipeline. The group on the critical path is drawn.
+  std::uint32_t lanes_per_group = 0;
+  std::string lane_noun;
+
+  std::function<std::vector<Figure>(const Timing&)> figures;
 };
 
 /// The jobs that share one fabric.
@@ -90,9 +153,11 @@ struct Program {
   std::vector<Exchange> exchanges;
   std::vector<Transfer> transfers;
   JunctionId junctions = 0;
+  std::vector<Breakdown> folded;
+  std::vector<std::vector<Slowdown>> slowdowns;
   std::vector<std::string> assumptions;
 
-  /// By transfer, how many messages it carries in the whole program.
+  /// By transfer, how many messages it carries in the whole program, leaving out what is abridged.
   [[nodiscard]] std::vector<std::int64_t> message_counts() const;
 };
 

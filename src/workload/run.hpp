@@ -40,6 +40,7 @@ struct PortCounters {
   std::int64_t queue_drops = 0;     ///< Its queue was full.
   std::int64_t headroom_drops = 0;  ///< Arrived here after a pause, and found no room.
   std::int64_t corrupted = 0;
+  std::int64_t peak_flows = 0;  ///< Of the flow engine: the most on it at a time when it limited one.
   base::Time paused{};  ///< For how long it was held, on any priority.
 
   [[nodiscard]] std::int64_t drops() const { return queue_drops + headroom_drops + corrupted; }
@@ -89,6 +90,7 @@ struct Outcome {
   base::Time begin{};  ///< When the first transfer started.
   base::Time end{};    ///< When the last job ended, or the run did.
   std::vector<JobOutcome> jobs;
+  std::vector<Span> operations;
   std::vector<TransferOutcome> transfers;
   std::vector<PortCounters> ports;
   Counters counters;
