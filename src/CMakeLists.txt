@@ -12,8 +12,9 @@ closwright_folder(workload LAYER 2 USES base cluster description formats)
 closwright_folder(plan LAYER 3 USES base cluster description topology)
 closwright_folder(importer LAYER 3 USES base description formats)
 closwright_folder(packet LAYER 3 USES base cluster description topology workload LIBRARIES Threads::Threads)
+closwright_folder(flow LAYER 3 USES base cluster description workload)
 
-closwright_folder(simulation LAYER 4 USES base cluster description topology workload packet)
+closwright_folder(simulation LAYER 4 USES base cluster description topology workload packet flow)
 
 closwright_folder(report LAYER 6 USES base cluster workload plan simulation)
 include(${PROJECT_SOURCE_DIR}/cmake/Web.cmake)

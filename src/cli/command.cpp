@@ -16,7 +16,9 @@ constexpr int most_threads = 256;
 CLI::Option* bind(CLI::App& app, const Option& option, std::string& target) {
   target = option.fallback;
   CLI::Option* added = app.add_option(option.name, target, option.help)->default_str(option.fallback);
-  if (!option.choices.empty()) return added->check(CLI::IsMember(option.choices));
+  if (!option.choices.empty())
+    return added->check(CLI::IsMember(option.choices).description(""))
+        ->description(fmt::format("{}: {}", base::join(option.choices, "or"), option.help));
   return added->check([](const std::string& value) { return value.empty() ? "it is empty" : ""; });
 }
 
@@ -26,7 +28,7 @@ CLI::Option* bind(CLI::App& app, const Option& option, std::vector<std::string>&
 }
 
 CLI::Option* bind(CLI::App& app, const Option& option, int& target) {
-  return app.add_option(option.name, target, option.help)->check(CLI::Range(1, most_threads));
+  return app.add_option(option.name, target, option.help)->check(CLI::Range(1, most_threads).description(""));
 }
 
 CLI::Option* bind(CLI::App& app, const Option& option, bool& target) {

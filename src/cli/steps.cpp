@@ -1,5 +1,6 @@
 #include "cli/steps.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 
@@ -32,7 +33,12 @@ std::vector<Option> description_options(std::vector<Option> more) {
 }
 
 std::vector<Option> simulation_options(std::vector<Option> more) {
-  more.push_back({"--engine", &Arguments::engine, "The engine", "", "auto", {"auto", "packet"}});
+  more.push_back({"--engine",
+                  &Arguments::engine,
+                  "auto picks by size and regime; both compares the two",
+                  "",
+                  "auto",
+                  {simulation::engine_names.begin(), simulation::engine_names.end()}});
   more.push_back(
       {"--threads", &Arguments::threads, "Threads; the result is the same with any (default: by size)", "N"});
   return description_options(std::move(more));
@@ -63,7 +69,8 @@ simulation::Result Project::simulate(const Arguments& arguments) const {
   options.threads = arguments.threads;
   options.interrupt = &interrupted;
   options.progress = [&](double share, base::Time now) { bar.update(share, now); };
-  options.engine = arguments.engine == "packet" ? simulation::Engine::packet : simulation::Engine::automatic;
+  options.engine = static_cast<simulation::Engine>(
+      std::ranges::find(simulation::engine_names, arguments.engine) - simulation::engine_names.begin());
   return simulation::simulate(description, cluster, options, plan.findings);
 }
 

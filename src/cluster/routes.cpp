@@ -21,7 +21,7 @@ class Routes::Builder {
       LocalPort local = 0;
       for (const Port& port : fabric_.ports_of(twins[member])) {
         if (!fabric_.is_switch(port.peer))
-          routes_.attachments_[port.peer] = {twins[member], set, member, local};
+          routes_.attachments_[port.peer] = {twins[member], set, member, numbered_++, local};
         ++local;
       }
     }
@@ -89,6 +89,7 @@ class Routes::Builder {
   Routes& routes_;
   const Fabric& fabric_;
   std::vector<LocalPort> order_;
+  std::uint32_t numbered_ = 0;
   std::map<Groups, std::uint32_t> known_;
 };
 
@@ -115,6 +116,26 @@ std::vector<PortId> Routes::path(NodeId from, NodeId to, const FlowKey& key) con
     const std::span<const LocalPort> choices = next_ports(at, to);
     ports.push_back(fabric_->port_ids(at).first +
                     choices[key.hash(fabric_->switch_at(at).salt) % choices.size()]);
+  }
+  return ports;
+}
+
+std::vector<PortId> Routes::path_by_destination(NodeId from, NodeId to) const {
+  if (!reachable(from, to)) return {};
+  std::vector<PortId> ports{fabric_->access_port(from)};
+  std::size_t rest = attachments_[to].number;
+  std::vector<std::size_t> digits;  // The way down takes the parallel link that the way up would.
+  for (NodeId at = fabric_->ports()[ports.back()].peer; at != to; at = fabric_->ports()[ports.back()].peer) {
+    const std::span<const LocalPort> choices = next_ports(at, to);
+    const NodeId next = fabric_->ports_of(at)[choices.front()].peer;
+    const bool down =
+        !digits.empty() && (next == to || fabric_->switch_at(next).tier < fabric_->switch_at(at).tier);
+    if (!down) {
+      digits.push_back(rest % choices.size());
+      rest /= choices.size();
+    }
+    ports.push_back(fabric_->port_ids(at).first + choices[digits.back() % choices.size()]);
+    if (down) digits.pop_back();
   }
   return ports;
 }

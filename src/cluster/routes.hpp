@@ -32,11 +32,16 @@ class Routes {
   /// The ports that a packet with this key leaves by, the NIC's first. Empty if `to` cannot be reached.
   [[nodiscard]] std::vector<PortId> path(NodeId from, NodeId to, const FlowKey& key) const;
 
+  /// The same under routing by destination, as a subnet manager sets up a fat tree: NICs are numbered leaf by
+  /// leaf, and each tier picks its way up by the next digit of that number (D-mod-k).
+  [[nodiscard]] std::vector<PortId> path_by_destination(NodeId from, NodeId to) const;
+
  private:
   struct Attachment {
     NodeId leaf = none;
     std::uint32_t set = 0;  ///< Set 0 is for NICs on no switch; nothing leads there.
     std::uint32_t member = 0;
+    std::uint32_t number = 0;
     LocalPort port = 0;
   };
   struct Entry {

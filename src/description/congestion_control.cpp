@@ -18,8 +18,8 @@ Type<T> with_sending_keys(Record<T>& record, const char* window, const char* var
                      "own", Sending::own_rtt);
   return record.short_form("kind")
       .key("window", &T::window, window_type, preset(window),
-           "The most payload that a connection leaves unacknowledged. `bdp` is the base round trip at line "
-           "rate.")
+           "The most payload that a connection leaves unacknowledged. `bdp` is the base round trip at the "
+           "speed of the slowest link.")
       .key("variable_window", &T::variable_window, types::boolean(), preset(variable),
            "Whether the window shrinks in step with the rate.")
       .key("base_rtt", &T::base_rtt, rtt_type, preset("longest"),

@@ -9,25 +9,27 @@ namespace {
 namespace limits = base::limits;
 
 Type<std::optional<NvLink>> nvlink_type() {
-  const Type<NvLink> record = Record<NvLink>()
-                                  .key("speed", &NvLink::speed, types::rate(), required(),
-                                       "One direction of one GPU, such as 450GB/s.")
-                                  .key("efficiency", &NvLink::efficiency, types::number(0.01, 1), preset("1"),
-                                       "The share of that speed which carries payload.")
-                                  .key("latency", &NvLink::latency, types::time({}, limits::link_delay),
-                                       preset("0ns"), "From one GPU to another.")
+  const Type<NvLink> record =
+      Record<NvLink>()
+          .key("speed", &NvLink::speed, types::rate(), required(),
+               "One direction of one GPU, such as 450GB/s.")
+          .key("efficiency", &NvLink::efficiency, types::number(0.01, 1), preset("1"),
+               "The share of that speed which carries payload.")
+          .key("latency", &NvLink::latency, types::time({}, limits::link_delay), preset("0ns"),
+               "From one GPU to another.")
           .key("servers", &NvLink::servers, types::integer(1, 128), preset("1"),
                "How many servers in a row one NVLink domain joins.")
           .key("nvls", &NvLink::nvls, types::number(0.01, 1), derived("no NVLS"),
                "If the NVLink switches can reduce: the share of the payload rate at which they do.")
-                                  .type();
+          .type();
   return types::or_word<std::optional<NvLink>>({record.read, record.shape}, "none", std::nullopt);
 }
 
 Type<MeasuredBusbw> measured_type() {
   return Record<MeasuredBusbw>()
       .key("inside", &MeasuredBusbw::inside, types::rate(), derived(), "Among the GPUs of one NVLink domain.")
-      .key("across", &MeasuredBusbw::across, types::rate(), derived(), "Among whole servers, on an idle fabric.")
+      .key("across", &MeasuredBusbw::across, types::rate(), derived(),
+           "Among whole servers, on an idle fabric.")
       .type();
 }
 
@@ -45,6 +47,11 @@ void settle(ServerGroup& group, const Value& value) {
     if (measured.inside && !group.nvlink) group.nvlink = NvLink{*measured.inside};
   }
   if (group.nics == 0) group.nics = group.gpus;
+  if (group.nvlink && group.nvlink->servers * group.nics > limits::ports_per_switch) {
+    value.fail_at("nvlink",
+                  fmt::format("one domain has more NICs than the limit of {}", limits::ports_per_switch),
+                  "Lower 'servers'.");
+  }
   if (!divide_evenly(group.gpus, group.nics)) {
     value.fail(fmt::format("{} GPUs cannot share {} NICs evenly", group.gpus, group.nics),
                "Make one of 'gpus' and 'nics' a multiple of the other.");
@@ -70,7 +77,8 @@ Type<ServerGroup> server_group_type() {
            "Between GPU memory and the wire. A message pays it at each end.")
       .key("nvlink", &Group::nvlink, nvlink_type(), preset("none"),
            "What joins the GPUs of a server. Without it they talk through the fabric.")
-      .key("collectives", &Group::nccl, types::choice<bool>({{"ideal", false}, {"nccl", true}}), preset("ideal"),
+      .key("collectives", &Group::nccl, types::choice<bool>({{"ideal", false}, {"nccl", true}}),
+           preset("ideal"),
            "Whether collectives cost only their transfers, or also NCCL's latencies and protocols.")
       .key("busbw", &Group::busbw, types::map("OP", collective_op_type(), measured_type()), derived(),
            "Measured bus bandwidths of large collectives, which then replace the model's.")

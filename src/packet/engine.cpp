@@ -29,9 +29,8 @@ void check_supported(const workload::Scenario& scenario) {
   const auto fail = [&](const std::string& cause, const char* remedy) {
     throw base::InputError(spec.where, fmt::format("fabrics.{}: {}", spec.name, cause), remedy);
   };
-  if (spec.transport != description::Transport::roce) {
-    fail(fmt::format("the packet engine has no model of {}", name_of(spec.transport)),
-         "Set 'transport: roce'. 'closwright plan' counts a fabric of any transport.");
+  if (const std::string missing = missing_model(spec); !missing.empty()) {
+    fail("the packet engine has no model of " + missing, "Use '--engine flow', or RoCE with ECMP.");
   }
   constexpr std::int64_t most_packets = std::int64_t{1} << 31;
   const std::vector<std::int64_t> messages = scenario.program.message_counts();
@@ -86,6 +85,13 @@ std::vector<std::string> assumptions(const Setup& setup) {
 }
 
 }  // namespace
+
+std::string missing_model(const description::Fabric& spec) {
+  if (spec.transport != description::Transport::roce)
+    return fmt::format("'transport: {}'", name_of(spec.transport));
+  const bool hashed = spec.load_balancing == description::LoadBalancing::ecmp;
+  return hashed ? "" : fmt::format("'load_balancing: {}'", name_of(spec.load_balancing));
+}
 
 workload::Outcome simulate(const workload::Scenario& scenario, const workload::RunOptions& options) {
   check_supported(scenario);

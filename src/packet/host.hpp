@@ -31,15 +31,16 @@ struct Transport {
   Progress progress;
 };
 
-/// A server as a unit of the engine: RoCE's reliable connections between its messages and its NICs.
+/// An NVLink domain, which is usually one server, as a unit of the engine: RoCE's reliable connections
+/// between its messages and its NICs.
 template <class Control>
 class Host {
  public:
-  Host(Transport<Control>& transport, cluster::ServerId server)
+  Host(Transport<Control>& transport, std::uint32_t domain)
       : transport_(&transport),
-        due_(transport.setup.fabric.server_nics[server].size()),
-        messages_(transport.setup, transport.progress, server) {
-    const cluster::IdRange ids = transport.setup.fabric.server_nics[server];
+        due_(transport.setup.nics_of(domain).size()),
+        messages_(transport.setup, transport.progress, transport.setup.cluster.domains[domain]) {
+    const cluster::IdRange ids = transport.setup.nics_of(domain);
     nics_.reserve(ids.size());
     for (cluster::NodeId id = ids.first; id < ids.end; ++id) nics_.emplace_back(transport.setup, id);
   }
@@ -66,6 +67,8 @@ class Host {
       arrive(*next, now, space);
     }
   }
+
+  void set_speed(std::uint32_t nic, base::Rate speed) { nics_[nic].set_speed(speed); }
 
   void write_counters(std::span<workload::PortCounters> all_ports, Time end) const {
     for (const Nic& nic : nics_) nic.write_counters(all_ports, end);

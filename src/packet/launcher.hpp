@@ -20,7 +20,7 @@ class Launcher {
   /// Empties `reports`. Nothing is started before `earliest`, the start of the next window.
   void update(std::vector<Report>& reports, Time earliest, const Start& start);
 
-  [[nodiscard]] const workload::Schedule& schedule() const { return schedule_; }
+  [[nodiscard]] workload::Schedule& schedule() { return schedule_; }
 
  private:
   struct Run {

@@ -5,11 +5,9 @@
 namespace closwright::packet {
 namespace {
 
+using workload::messages_in_flight;
 using workload::Milestone;
 using workload::none;
-
-/// NCCL keeps at most this many chunks of a connection unfinished.
-constexpr std::uint32_t messages_in_flight = 8;
 
 }  // namespace
 
@@ -26,12 +24,12 @@ Progress::Progress(const workload::Program& program)
   }
 }
 
-Messages::Messages(const Setup& setup, Progress& progress, cluster::ServerId server)
+Messages::Messages(const Setup& setup, Progress& progress, cluster::IdRange servers)
     : setup_(&setup),
       progress_(&progress),
-      nic_latency_(setup.cluster.kind_of(server).nic_latency),
-      first_gpu_(setup.cluster.servers[server].first_gpu),
-      gpus_(setup.cluster.kind_of(server).gpus) {}
+      nic_latency_(setup.cluster.kind_of(servers.first).nic_latency),
+      first_gpu_(setup.cluster.servers[servers.first].first_gpu),
+      gpus_(std::size_t{setup.cluster.kind_of(servers.first).gpus} * servers.size()) {}
 
 Timer Messages::fire(Workspace& space) {
   const Timer timer = timers_.top();
@@ -45,7 +43,8 @@ Timer Messages::fire(Workspace& space) {
     rounds.launched += exchange.rounds;
     post_all(id, timer.at);
   } else if (timer.kind == Timer::Kind::finish) {
-    space.message_times[exchange.job].add(timer.at - rounds.post_times.pop());
+    const Time posted = rounds.post_times.pop();
+    if (setup_->program.transfers[id].timed) space.message_times[exchange.job].add(timer.at - posted);
     rounds.outcome.finish = timer.at;
     report(id, ++rounds.finished, Milestone::finished, timer.at, space);
     post_all(id, timer.at);

@@ -52,7 +52,7 @@ struct Progress {
 /// inside: a GPU's NVLink sends, and receives, one message at a time.
 class Messages {
  public:
-  Messages(const Setup& setup, Progress& progress, cluster::ServerId server);
+  Messages(const Setup& setup, Progress& progress, cluster::IdRange servers);
 
   [[nodiscard]] Time next_time() const { return next_time_; }
 

@@ -24,6 +24,7 @@ class Nic {
   [[nodiscard]] const Wire& wire() const { return wire_; }
   [[nodiscard]] Turns& turns(Lane lane) { return lanes_[lane].turns; }
 
+  void set_speed(base::Rate speed) { wire_.set_speed(speed); }
   void obey(const Packet& frame, Time now) { wire_.obey(frame, now, counters_); }
 
   [[gnu::always_inline]] void send(const Packet& packet, Time now, Workspace& space) {

@@ -42,14 +42,14 @@ Partition partition(const workload::Scenario& scenario, const std::vector<double
   result.workers.resize(threads > 0 ? static_cast<std::size_t>(threads)
                                     : useful_threads(fabric, bytes_by_node));
 
-  std::vector<double> server_bytes(scenario.cluster.servers.size());
+  std::vector<double> domain_bytes(scenario.cluster.domains.size());
   for (cluster::NodeId nic = 0; nic < fabric.first_switch(); ++nic) {
-    server_bytes[fabric.endpoints[nic].server] += bytes_by_node[nic];
+    domain_bytes[scenario.cluster.servers[fabric.endpoints[nic].server].domain] += bytes_by_node[nic];
   }
-  for (const std::uint16_t worker : cut(server_bytes, result.workers.size())) {
-    std::vector<cluster::ServerId>& servers = result.workers[worker].servers;
-    servers.push_back(static_cast<cluster::ServerId>(result.servers.size()));
-    result.servers.push_back({static_cast<std::uint32_t>(servers.size() - 1), 0, worker});
+  for (const std::uint16_t worker : cut(domain_bytes, result.workers.size())) {
+    std::vector<std::uint32_t>& domains = result.workers[worker].domains;
+    domains.push_back(static_cast<std::uint32_t>(result.domains.size()));
+    result.domains.push_back({static_cast<std::uint32_t>(domains.size() - 1), 0, worker});
   }
 
   std::map<int, std::pair<std::vector<cluster::NodeId>, std::vector<double>>> tiers;
@@ -63,7 +63,7 @@ Partition partition(const workload::Scenario& scenario, const std::vector<double
     const std::vector<std::uint16_t> workers = cut(members.second, result.workers.size());
     for (std::size_t i = 0; i < workers.size(); ++i) {
       Partition::Share& share = result.workers[workers[i]];
-      const auto unit = static_cast<std::uint32_t>(share.servers.size() + share.switches.size());
+      const auto unit = static_cast<std::uint32_t>(share.domains.size() + share.switches.size());
       result.switches[members.first[i] - fabric.first_switch()] = {unit, 0, workers[i]};
       share.switches.push_back(members.first[i]);
     }

@@ -7,8 +7,8 @@
 
 namespace closwright::packet {
 
-/// Which thread runs which servers and switches. Each of these is a unit: it is advanced alone through a
-/// window, and reaches the others only by packets.
+/// Which thread runs which NVLink domains and switches. Each of these is a unit: it is advanced alone through
+/// a window, and reaches the others only by packets.
 struct Partition {
   struct Share {
     std::vector<cluster::ServerId>
@@ -16,11 +16,11 @@ struct Partition {
     std::vector<cluster::NodeId> switches;
   };
   std::vector<Share> workers;
-  std::vector<Address> servers;  ///< With port 0.
+  std::vector<Address> domains;  ///< With port 0.
   std::vector<Address> switches;
 };
 
-/// Cuts the servers, and each tier of switches, into runs that carry equal shares of the traffic.
+/// Cuts the domains, and each tier of switches, into runs that carry equal shares of the traffic.
 /// With `threads` 0, it takes as many as the machine has and the traffic can keep busy.
 Partition partition(const workload::Scenario& scenario, const std::vector<double>& bytes_by_node,
                     int threads);

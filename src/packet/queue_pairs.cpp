@@ -28,7 +28,7 @@ Requester::Requester(const Setup& setup, workload::TransferId transfer)
       sender({setup.program.transfers[id].bytes, setup.spec.mtu},
              selective(setup, setup.program.transfers[id])),
       destination(setup.program.transfers[id].dst_nic),
-      nic(static_cast<std::uint8_t>(setup.fabric.endpoints[setup.program.transfers[id].src_nic].nic)),
+      nic(setup.address_of_nic(setup.program.transfers[id].src_nic).port),
       lane(setup.lane_of_priority.at(setup.program.transfers[id].priority)),
       dead(setup.paths.by_transfer[id].round_trip == Time{}) {
   if (sending_of(setup.spec.congestion_control).window != Sending::no_window) {

@@ -24,7 +24,7 @@ struct Requester : Ticket {
   float window = 0;  ///< Payload at line rate, or 0 for no limit.
   std::int32_t timeouts_in_a_row = 0;
   std::uint16_t unasked = 0;  ///< Packets since the last one that asked for an acknowledgement.
-  std::uint8_t nic;
+  std::uint16_t nic;
   Lane lane;
   bool timer_set = false;
   bool dead;  ///< It has no path, or has used up its retries.

@@ -52,8 +52,7 @@ class Run {
 
   void launch_what_is_due() {
     launcher_.update(reports_, now_, [this](TransferId id, Time at) {
-      const Address host =
-          setup_.units.servers[setup_.cluster.server_of_gpu[setup_.program.transfers[id].src]];
+      const Address host = setup_.units.domains[setup_.cluster.domain_of(setup_.program.transfers[id].src)];
       workers_[host.worker].launch(host.unit, id, at);
     });
   }
@@ -73,17 +72,22 @@ class Run {
     }
     window_ = due / setup_.window;
     now_ = setup_.window * (window_ + 1);
+    for (; !speed_changes_.empty() && speed_changes_.front().at < now_;
+         speed_changes_ = speed_changes_.subspan(1)) {
+      const Address port = setup_.peer_of(setup_.fabric.ports()[speed_changes_.front().port].reverse);
+      workers_[port.worker].set_speed(port, speed_changes_.front().speed);
+    }
     return true;
   }
 
   std::optional<Status> reason_to_end(Time due) {
     constexpr std::int64_t windows_between_reports = 64;
-    constexpr Time end_of_time = 3 * base::limits::time;
+
     if (launcher_.schedule().done()) return Status::complete;
     if (due == never) return Status::stuck;
     if (options_.interrupt != nullptr && options_.interrupt->load(std::memory_order_relaxed))
       return Status::interrupted;
-    if (const Time stop = std::min(setup_.description.simulation.stop, end_of_time); due >= stop) {
+    if (const Time stop = std::min(setup_.description.simulation.stop, workload::end_of_time); due >= stop) {
       now_ = std::max(now_, stop);
       return Status::stopped;
     }
@@ -120,6 +124,7 @@ class Run {
       outcome_.jobs[job].end = launcher_.schedule().end_of(job);
       if (outcome_.status == Status::complete) outcome_.end = std::max(outcome_.end, outcome_.jobs[job].end);
     }
+    outcome_.operations = launcher_.schedule().take_spans();
     outcome_.begin = std::min(outcome_.begin, outcome_.end);
     outcome_.ports.resize(setup_.fabric.ports().size());
     outcome_.timeline.start = setup_.window * first_window_;
@@ -170,6 +175,7 @@ class Run {
   std::vector<Outbox*> outboxes_;
   std::vector<std::int64_t> messages_;
   std::vector<Report> reports_;
+  std::span<const workload::SpeedChange> speed_changes_ = setup_.speed_changes;
   workload::Outcome outcome_;
 
   Bytes payload_ = 0;

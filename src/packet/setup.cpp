@@ -49,13 +49,18 @@ Setup::Setup(const workload::Scenario& scenario, int threads)
   }
 }
 
+Address Setup::address_of_nic(cluster::NodeId nic) const {
+  const std::uint32_t domain = cluster.servers[fabric.endpoints[nic].server].domain;
+  Address address = units.domains[domain];
+  address.port = static_cast<std::uint16_t>(nic - nics_of(domain).first);
+  return address;
+}
+
 Address Setup::peer_of(cluster::PortId port) const {
   const cluster::Port& hop = fabric.ports()[port];
-  const bool to_switch = fabric.is_switch(hop.peer);
-  Address address = to_switch ? units.switches[hop.peer - fabric.first_switch()]
-                              : units.servers[fabric.endpoints[hop.peer].server];
-  address.port = static_cast<std::uint16_t>(to_switch ? hop.reverse - fabric.port_ids(hop.peer).first
-                                                      : fabric.endpoints[hop.peer].nic);
+  if (!fabric.is_switch(hop.peer)) return address_of_nic(hop.peer);
+  Address address = units.switches[hop.peer - fabric.first_switch()];
+  address.port = static_cast<std::uint16_t>(hop.reverse - fabric.port_ids(hop.peer).first);
   return address;
 }
 

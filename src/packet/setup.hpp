@@ -16,6 +16,13 @@ struct Setup : workload::Scenario {
   /// Where the packets that leave by a port arrive.
   [[nodiscard]] Address peer_of(cluster::PortId port) const;
 
+  /// The NICs of an NVLink domain. Their order numbers the ports of its unit.
+  [[nodiscard]] cluster::IdRange nics_of(std::uint32_t domain) const {
+    const cluster::IdRange servers = cluster.domains[domain];
+    return {fabric.server_nics[servers.first].first, fabric.server_nics[servers.end - 1].end};
+  }
+  [[nodiscard]] Address address_of_nic(cluster::NodeId nic) const;
+
   Paths paths;
   Partition units;
   Time window{};  ///< No packet gets from one unit to another in less.

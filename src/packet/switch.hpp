@@ -18,6 +18,8 @@ class Switch {
   /// Runs through the workspace's window. Returns when it next has something to do by itself.
   Time advance(std::span<const Packet> arrivals, Workspace& space);
 
+  void set_speed(std::uint32_t port, base::Rate speed) { ports_[port].wire.set_speed(speed); }
+
   void write_counters(std::span<workload::PortCounters> all_ports, Time end) const;
   [[nodiscard]] Bytes queued_bytes() const;
 

@@ -12,9 +12,16 @@ class Wire {
  public:
   Wire(const cluster::Fabric& fabric, cluster::PortId port, Address peer)
       : delay_(fabric.hop_delay(port)),
-        scaled_time_per_byte_(base::wire_time(Bytes{1} << fraction_bits, fabric.link_of(port).speed).count()),
+
         peer_(peer),
-        loss_(static_cast<float>(fabric.link_of(port).loss)) {}
+        loss_(static_cast<float>(fabric.link_of(port).loss)) {
+    set_speed(fabric.link_of(port).speed);
+  }
+
+  /// For the packets that start from now on.
+  void set_speed(base::Rate speed) {
+    scaled_time_per_byte_ = base::wire_time(Bytes{1} << fraction_bits, speed).count();
+  }
 
   /// Stands in for the wire of a NIC that has no cable.
   Wire() = default;

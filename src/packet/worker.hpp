@@ -23,9 +23,9 @@ class alignas(64) Worker {
         inbox_(unit_count(transport.setup, index), window_),
         alarms_(unit_count(transport.setup, index)) {
     const Partition::Share& share = transport.setup.units.workers[index];
-    hosts.reserve(share.servers.size());
+    hosts.reserve(share.domains.size());
     switches.reserve(share.switches.size());
-    for (const cluster::ServerId server : share.servers) hosts.emplace_back(transport, server);
+    for (const std::uint32_t domain : share.domains) hosts.emplace_back(transport, domain);
     for (const cluster::NodeId node : share.switches) switches.emplace_back(transport.setup, node);
   }
 
@@ -43,6 +43,15 @@ class alignas(64) Worker {
     hosts[unit].launch(transfer, at);
     if (at < alarms_.time_of(unit)) alarms_.set(unit, at);
     next_due_ = std::min(next_due_, at);
+  }
+
+  /// Only between windows.
+  void set_speed(Address port, base::Rate speed) {
+    if (port.unit < hosts.size()) {
+      hosts[port.unit].set_speed(port.port, speed);
+    } else {
+      switches[port.unit - hosts.size()].set_speed(port.port, speed);
+    }
   }
 
   void run_window(std::int64_t window, std::int64_t first_window, std::span<Outbox* const> outboxes) {
@@ -75,7 +84,7 @@ class alignas(64) Worker {
 
  private:
   static std::size_t unit_count(const Setup& setup, std::size_t index) {
-    return setup.units.workers[index].servers.size() + setup.units.workers[index].switches.size();
+    return setup.units.workers[index].domains.size() + setup.units.workers[index].switches.size();
   }
 
   std::size_t index_;

@@ -13,6 +13,9 @@ base::Json picture(const cluster::Cluster& cluster, const cluster::Fabric& fabri
 base::Json busiest_links(const cluster::Cluster& cluster, const cluster::Fabric& fabric,
                          const workload::Outcome& outcome);
 base::Json timeline_series(const workload::Timeline& timeline);
+/// For each job that computes, the operations of the lanes that its critical path runs through.
+base::Json iterations(const simulation::Result& result);
+
 base::Json completion_curves(const simulation::Result& result);
 
 }  // namespace closwright::report

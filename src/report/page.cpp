@@ -48,7 +48,8 @@ Json data_of(const Subject& subject) {
             {"plan", plan::to_json(subject.plan)},
             {"simulation", result == nullptr ? Json() : simulation::to_json(*result, subject.cluster)},
             {"findings", base::to_json(result == nullptr ? subject.plan.findings : result->findings)},
-            {"completion", result == nullptr ? Json::array() : completion_curves(*result)}};
+            {"completion", result == nullptr ? Json::array() : completion_curves(*result)},
+            {"iterations", result == nullptr ? Json::array() : iterations(*result)}};
   for (std::size_t index = 0; index < subject.cluster.fabrics.size(); ++index) {
     const workload::Outcome* outcome = nullptr;
     if (result != nullptr) {

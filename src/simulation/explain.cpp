@@ -161,7 +161,9 @@ void explain_unused_fabric(const Evidence& evidence, base::Findings& findings) {
 void explain(const Evidence& evidence, base::Findings& findings) {
   findings.insert(findings.end(), evidence.outcome.findings.begin(), evidence.outcome.findings.end());
   explain_drops(evidence, findings);
+  explain_faults(evidence, findings);
   explain_sharing(evidence, findings);
+  explain_engines(evidence, findings);
   explain_pauses(evidence, findings);
   explain_idle_links(evidence, findings);
   explain_unused_fabric(evidence, findings);

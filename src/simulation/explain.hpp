@@ -10,6 +10,7 @@ namespace closwright::simulation {
 struct Evidence : workload::Scenario {
   const workload::Outcome& outcome;
   std::span<const JobResult> jobs;
+  bool by_flows = false;  ///< The flow engine ran, so there are no queues to judge by.
 
   [[nodiscard]] std::string place_of(cluster::PortId port) const { return cluster.place_of(port, fabric); }
   [[nodiscard]] const std::string& owner_of(cluster::PortId port) const {
@@ -18,6 +19,12 @@ struct Evidence : workload::Scenario {
 };
 
 void explain(const Evidence& evidence, base::Findings& findings);
+
+/// What the description's faults did.
+void explain_faults(const Evidence& evidence, base::Findings& findings);
+
+/// Where the flow engine may be wrong, or was.
+void explain_engines(const Evidence& evidence, base::Findings& findings);
 
 /// Flows that met on one port: by ECMP's choice, or because they have one receiver.
 void explain_sharing(const Evidence& evidence, base::Findings& findings);

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "base/csv_writer.hpp"
 #include "base/json.hpp"
@@ -19,9 +21,50 @@ std::string_view name_of(workload::Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
-std::optional<double> algbw_gbyte_s(const JobResult& job) {
-  if (!job.bandwidths || !job.time) return std::nullopt;
-  return job.bandwidths->bytes / base::to_seconds(*job.time) / 1e9;
+/// The largest size of a collective, once the job has finished.
+const SweepRow* last_row(const JobResult& job) {
+  return job.time && !job.rows.empty() ? &job.rows.back() : nullptr;
+}
+
+void add_collective(const JobResult& job, Json& json) {
+  const SweepRow* last = last_row(job);
+  json["algbw_gbyte_s"] = last == nullptr ? Json() : Json(last->algbw_gbyte_s);
+  json["busbw_gbyte_s"] = last == nullptr ? Json() : Json(last->busbw_gbyte_s);
+  json["sweep"] = Json::array();
+  for (const SweepRow& row : job.rows) {
+    json["sweep"].push_back({{"size_bytes", row.size},
+                             {"time_us", to_us(row.time)},
+                             {"algbw_gbyte_s", row.algbw_gbyte_s},
+                             {"busbw_gbyte_s", row.busbw_gbyte_s},
+                             {"algorithm", row.algorithm},
+                             {"protocol", row.protocol}});
+  }
+}
+
+void add_figures(const JobResult& job, Json& json) {
+  for (const workload::Figure& figure : job.results) {
+    Json* field = &json;
+    for (const std::string_view key : base::split(figure.key, '.')) field = &(*field)[std::string(key)];
+    const bool whole = std::abs(figure.value) < 0x1p53 && figure.value == std::round(figure.value);
+    *field = whole ? Json(std::llround(figure.value)) : Json(figure.value);
+    if (!figure.label.empty()) json["figures"].push_back({{"label", figure.label}, {"text", figure.text}});
+  }
+  for (std::size_t i = 0; job.breakdown && i < job.breakdown->parts.size(); ++i) {
+    const base::Time part = job.breakdown->parts[i];
+    if (part > base::Time{})
+      json["breakdown_s"][std::string(workload::activity_names.at(i))] = base::to_seconds(part);
+  }
+}
+
+Json comparison_json(const Result& result) {
+  Json jobs = Json::object();
+  for (const JobResult& job : result.jobs) {
+    if (!job.time || !job.flow_time) continue;
+    jobs[job.name] = {{"packet_time_us", to_us(*job.time)},
+                      {"flow_time_us", to_us(*job.flow_time)},
+                      {"difference", (to_us(*job.flow_time) / to_us(*job.time)) - 1}};
+  }
+  return {{"jobs", jobs}};
 }
 
 Json job_json(const JobResult& job, const std::string& fabric) {
@@ -42,27 +85,55 @@ Json job_json(const JobResult& job, const std::string& fabric) {
                       {"p99", to_us(quantiles[1])},
                       {"max", to_us(times.max())}};
   }
-  if (job.bandwidths) {
-    const std::optional<double> algbw = algbw_gbyte_s(job);
-    json["algbw_gbyte_s"] = base::or_null(algbw);
-    json["busbw_gbyte_s"] = algbw ? Json(*algbw * job.bandwidths->bus_factor) : Json();
-  }
+  if (!job.sweep.empty()) add_collective(job, json);
+  add_figures(job, json);
   return json;
+}
+
+std::string line(std::string_view label, std::string_view text) {
+  return fmt::format("  {:<10} {}\n", label, text);
+}
+
+std::string breakdown_summary(const workload::Breakdown& breakdown, base::Time time) {
+  std::string text = fmt::format("{:.1f}% computing", 100 * to_us(breakdown.computation()) / to_us(time));
+  for (std::size_t i = 0; i < breakdown.parts.size(); ++i) {
+    const double percent = 100 * to_us(breakdown.parts[i]) / to_us(time);
+    std::string name(workload::activity_names.at(i));
+    std::ranges::replace(name, '_', ' ');
+    if (!is_computation(static_cast<workload::Activity>(i)) && percent >= 0.05)
+      text += fmt::format(", {:.1f}% {}", percent, name);
+  }
+  return text;
 }
 
 std::string job_summary(const JobResult& job) {
   std::string text = fmt::format("Job {}: {}\n", job.name, job.summary);
-  text += job.time ? fmt::format("  time       {}; its bandwidth bound is {}\n", base::show(*job.time),
-                                 base::show(job.bound))
-                   : fmt::format("  unfinished: {} of {} complete\n", base::grouped(job.completed),
-                                 base::counted(job.transfers.size(), "flow"));
-  if (const std::optional<double> algbw = algbw_gbyte_s(job); algbw && job.bandwidths) {
-    text += fmt::format("  bandwidth  busbw {:.4g} GB/s, algbw {:.4g} GB/s\n",
-                        *algbw * job.bandwidths->bus_factor, *algbw);
-  } else if (const base::Distribution& times = job.message_times; times.count() > 1) {
+  if (!job.time) {
+    text += line("unfinished", fmt::format("{} of {} complete", base::grouped(job.completed),
+                                           base::counted(job.transfers.size(), "flow")));
+  } else if (job.results.empty()) {
+    text += line("time",
+                 fmt::format("{}; its bandwidth bound is {}", base::show(*job.time), base::show(job.bound)));
+  }
+  if (job.flow_time) text += line("by flows", base::show(*job.flow_time));
+  std::size_t width = 0;
+  for (const workload::Figure& figure : job.results) width = std::max(width, figure.label.size());
+  for (const workload::Figure& figure : job.results) {
+    if (!figure.label.empty()) text += line(fmt::format("{:<{}} ", figure.label, width), figure.text);
+  }
+  if (job.breakdown && job.time) text += line("time goes:", breakdown_summary(*job.breakdown, *job.time));
+  if (const SweepRow* row = last_row(job)) {
+    text += line("bandwidth", fmt::format("busbw {:.4g} GB/s, algbw {:.4g} GB/s, by {}{}", row->busbw_gbyte_s,
+                                          row->algbw_gbyte_s, row->algorithm,
+                                          row->protocol == "none" ? "" : " and " + row->protocol));
+  }
+  if (job.rows.size() > 1) text += sweep_table(job);
+  if (const base::Distribution& times = job.message_times;
+      times.count() > 1 && (job.kind == "flows" || job.kind == "pattern")) {
     const std::vector<base::Time> quantiles = times.quantiles({0.5, 0.99});
-    text += fmt::format("  flows      mean {}, median {}, p99 {}, longest {}\n", base::show(times.mean()),
-                        base::show(quantiles[0]), base::show(quantiles[1]), base::show(times.max()));
+    text += line("flows",
+                 fmt::format("mean {}, median {}, p99 {}, longest {}", base::show(times.mean()),
+                             base::show(quantiles[0]), base::show(quantiles[1]), base::show(times.max())));
   }
   return text;
 }
@@ -70,8 +141,10 @@ std::string job_summary(const JobResult& job) {
 }  // namespace
 
 Json to_json(const Result& result, const cluster::Cluster& cluster) {
-  Json json{
-      {"format", description::format_version}, {"engine", result.engine}, {"status", name_of(result.status)}};
+  Json json{{"format", description::format_version},
+            {"engine", result.engine},
+            {"engine_reason", result.engine_reason},
+            {"status", name_of(result.status)}};
   for (const JobResult& job : result.jobs) {
     json["jobs"][job.name] = job_json(job, cluster.fabrics[result.runs[job.run].fabric].name);
   }
@@ -85,6 +158,7 @@ Json to_json(const Result& result, const cluster::Cluster& cluster) {
                      {"ecn_marks", network.ecn_marks},
                      {"max_queue_bytes", network.max_queue_bytes},
                      {"packet_hops", network.packet_hops}};
+  if (result.engine == "both") json["comparison"] = comparison_json(result);
   json["assumptions"] = result.assumptions;
   json["findings"] = base::to_json(result.findings);
   return json;
@@ -94,11 +168,14 @@ std::string summary(const Result& result) {
   std::string text;
   for (const JobResult& job : result.jobs) text += job_summary(job);
   const workload::Counters& network = result.network;
-  return text +
-         fmt::format("Network, by the {} engine: {} delivered\n  {}, {}, {}; longest queue {}\n",
-                     result.engine, base::show_bytes(network.bytes_delivered),
-                     base::counted(network.drops, "drop"), base::counted(network.pfc_pauses, "PFC pause"),
-                     base::counted(network.ecn_marks, "ECN mark"), base::show_bytes(network.max_queue_bytes));
+  text += fmt::format("Network: {} delivered\n", base::show_bytes(network.bytes_delivered));
+  if (result.engine != "flow") {
+    text +=
+        fmt::format("  {}, {}, {}; longest queue {}\n", base::counted(network.drops, "drop"),
+                    base::counted(network.pfc_pauses, "PFC pause"),
+                    base::counted(network.ecn_marks, "ECN mark"), base::show_bytes(network.max_queue_bytes));
+  }
+  return text + fmt::format("Engine: {}. {}\n", result.engine, result.engine_reason);
 }
 
 std::string flows_csv(const Result& result) {

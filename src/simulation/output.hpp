@@ -12,6 +12,9 @@ nlohmann::ordered_json to_json(const Result& result, const cluster::Cluster& clu
 /// A few lines for a terminal, without the findings.
 std::string summary(const Result& result);
 
+/// The sizes of a collective, as nccl-tests prints them.
+std::string sweep_table(const JobResult& job);
+
 /// One row for each flow, or connection of a collective, in input order.
 std::string flows_csv(const Result& result);
 

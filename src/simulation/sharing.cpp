@@ -40,11 +40,14 @@ class Sharing {
  public:
   explicit Sharing(const Evidence& evidence)
       : evidence_(evidence), fabric_(evidence.fabric), flows_by_port_(fabric_.ports().size()) {
+    for (const workload::Exchange& exchange : evidence.program.exchanges) {
+      const bool all_send_to_all = exchange.lockstep && evidence.by_flows;
+      in_collective_.insert(in_collective_.end(), exchange.transfers.size(), all_send_to_all);
+    }
     for (TransferId id = 0; id < evidence.program.transfers.size(); ++id) {
       const workload::Transfer& transfer = evidence.program.transfers[id];
       if (transfer.inside || evidence.outcome.transfers[id].start == base::never) continue;
-      for (const PortId port :
-           evidence.routes.path(transfer.src_nic, transfer.dst_nic, forward_key(transfer, fabric_))) {
+      for (const PortId port : evidence.path_of(transfer)) {
         flows_by_port_[port].push_back(id);
       }
     }
@@ -56,13 +59,20 @@ class Sharing {
     std::vector<Crowd> incasts;
     std::vector<Crowd> narrows;
     for (PortId port = 0; port < flows_by_port_.size(); ++port) {
-      if (flows_by_port_[port].size() < 2 || evidence_.outcome.ports[port].max_queue_bytes < a_real_queue)
-        continue;
+      const workload::PortCounters& counters = evidence_.outcome.ports[port];
+      const bool was_short =
+          evidence_.by_flows ? counters.peak_flows > 1 : counters.max_queue_bytes >= a_real_queue;
+      const bool to_nic = !fabric_.is_switch(fabric_.ports()[port].peer);
+      if (flows_by_port_[port].size() < 2 || !was_short || (!to_nic && !evidence_.single_path())) continue;
       Crowd crowd = peak_of(port);
+      // A connection counts from its first message to its last, and may be silent in between.
+      if (evidence_.by_flows)
+        crowd.flows.resize(std::min(crowd.flows.size(), static_cast<std::size_t>(counters.peak_flows)));
       const double speed = fabric_.link_of(port).speed.gbps();
       if (nic_gbps(crowd, &workload::Transfer::src_nic) <= speed) continue;
-      if (!fabric_.is_switch(fabric_.ports()[port].peer)) {
-        incasts.push_back(std::move(crowd));
+      if (to_nic) {
+        if (!std::ranges::all_of(crowd.flows, [&](TransferId id) { return in_collective_[id]; }))
+          incasts.push_back(std::move(crowd));
       } else if (nic_gbps(crowd, &workload::Transfer::dst_nic) > speed) {
         find_other_way(crowd);
         const std::size_t here = crowd.flows.size();
@@ -155,13 +165,19 @@ class Sharing {
             "uplinks faster than the NICs. Another 'seed' gives other collisions."};
   }
 
+  [[nodiscard]] std::string queue_at(PortId port) const {
+    return evidence_.by_flows ? ""
+                              : fmt::format(" Its queue reached {}.",
+                                            base::show_bytes(evidence_.outcome.ports[port].max_queue_bytes));
+  }
+
   [[nodiscard]] base::Finding about_narrows(const std::vector<Crowd>& crowds) const {
     const Crowd& worst = largest(crowds);
     return {"full-links",
             base::Severity::warning,
-            fmt::format("{} share {}, and no other way is much emptier. Its queue reached {}.{}",
+            fmt::format("{} share {}, and no other way is much emptier.{}{}",
                         capitalised(flows_in_words(worst.flows.size())), evidence_.place_of(worst.port),
-                        base::show_bytes(evidence_.outcome.ports[worst.port].max_queue_bytes), among(crowds)),
+                        queue_at(worst.port), among(crowds)),
             {evidence_.owner_of(worst.port)},
             "Lower the oversubscription, or keep more of the traffic within a leaf."};
   }
@@ -169,19 +185,23 @@ class Sharing {
   [[nodiscard]] base::Finding about_incasts(const std::vector<Crowd>& crowds) const {
     const Crowd& worst = largest(crowds);
     const std::string& receiver = evidence_.cluster.name_of(fabric_.ports()[worst.port].peer, fabric_);
-    return {
-        "incast",
-        base::Severity::note,
-        fmt::format("{} reach one NIC of {} at once, and the queue at {} grew to {}.{}",
-                    capitalised(flows_in_words(worst.flows.size())), receiver, evidence_.place_of(worst.port),
-                    base::show_bytes(evidence_.outcome.ports[worst.port].max_queue_bytes), among(crowds)),
-        {evidence_.owner_of(worst.port), receiver},
-        "The receiver's link is the limit here. A window, or HPCC, keeps the queue short."};
+    const bool windowed =
+        sending_of(evidence_.spec.congestion_control).window != description::Sending::no_window;
+    return {"incast",
+            base::Severity::note,
+            fmt::format("{} reach one NIC of {} at once, through {}.{}{}",
+                        capitalised(flows_in_words(worst.flows.size())), receiver,
+                        evidence_.place_of(worst.port), queue_at(worst.port), among(crowds)),
+            {evidence_.owner_of(worst.port), receiver},
+            windowed || evidence_.by_flows
+                ? "The receiver's link is the limit here."
+                : "The receiver's link is the limit here. A window, or HPCC, keeps the queue short."};
   }
 
   const Evidence& evidence_;
   const cluster::Fabric& fabric_;
   std::vector<std::vector<TransferId>> flows_by_port_;
+  std::vector<bool> in_collective_;  ///< Where a full link to a NIC is what the algorithm intends.
 };
 
 }  // namespace

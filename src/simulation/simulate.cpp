@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <list>
 
 #include "base/text.hpp"
+#include "flow/engine.hpp"
 #include "packet/engine.hpp"
-#include "simulation/bound.hpp"
+#include "simulation/engine_choice.hpp"
 #include "simulation/explain.hpp"
+#include "simulation/judge.hpp"
 #include "workload/build.hpp"
 
 namespace closwright::simulation {
@@ -15,27 +18,42 @@ namespace {
 
 using workload::Status;
 
-std::vector<JobResult> judge_jobs(const workload::Scenario& scenario, workload::Outcome& outcome,
-                                  std::size_t run) {
-  const workload::Program& program = scenario.program;
-  const std::vector<std::int64_t> messages = program.message_counts();
-  std::vector<JobResult> results;
-  for (workload::JobId id = 0; id < program.jobs.size(); ++id) {
-    JobResult& result = results.emplace_back(JobResult{program.jobs[id], run});
-    base::Time first_start = base::never;
-    for (workload::TransferId transfer = result.transfers.first; transfer < result.transfers.end;
-         ++transfer) {
-      first_start = std::min(first_start, program.transfers[transfer].start);
-      result.bytes += program.transfers[transfer].bytes * messages[transfer];
-      result.completed += outcome.transfers[transfer].finish == base::never ? 0 : 1;
-    }
-    result.bound = bandwidth_bound(scenario, result.transfers, messages);
-    result.message_times = std::move(outcome.jobs[id].message_times);
-    if (outcome.jobs[id].end == base::never) continue;
-    result.time = outcome.jobs[id].end - result.start - first_start;
-    base::ensure(*result.time >= result.bound, "a job beat its bandwidth bound");
+/// Leaving periods out would hide them from other jobs, and from a fault that comes or goes.
+bool may_abridge(const description::Description& description, Engine engine) {
+  const auto lasts = [](const description::Fault& fault) {
+    return fault.at == base::Time{} && fault.until == base::never;
+  };
+  return (engine == Engine::flow || engine == Engine::automatic) && description.jobs.size() == 1 &&
+         description.simulation.stop == base::never && std::ranges::all_of(description.faults, lasts);
+}
+
+void add_flow_times(const workload::Scenario& scenario, const Options& options,
+                    std::vector<JobResult>& jobs) {
+  workload::Outcome outcome = flow::simulate(scenario, options);
+  const std::vector<JobResult> by_flows = judge_jobs(scenario, outcome);
+  for (std::size_t i = 0; i < jobs.size(); ++i) jobs[i].flow_time = by_flows[i].time;
+}
+
+/// Adds one fabric's run to the result, all but its program.
+void run_fabric(const workload::Scenario& scenario, Engine engine, const Options& options, Result& result) {
+  workload::Outcome outcome =
+      engine == Engine::flow ? flow::simulate(scenario, options) : packet::simulate(scenario, options);
+  std::vector<JobResult> jobs = judge_jobs(scenario, outcome);
+  if (engine == Engine::both) add_flow_times(scenario, options, jobs);
+  explain({scenario, outcome, jobs, engine == Engine::flow}, result.findings);
+
+  result.status = std::max(result.status, outcome.status);
+  result.network.add(outcome.counters);
+  result.threads = std::max(result.threads, outcome.threads);
+  for (JobResult& job : jobs) result.jobs.emplace_back(std::move(job)).run = result.runs.size();
+  const cluster::Fabric& fabric = scenario.fabric;
+  const std::string prefix = scenario.cluster.fabrics.size() > 1 ? fabric.name + ": " : "";
+  for (const auto* list :
+       {&std::as_const(outcome).assumptions, &scenario.program.assumptions, &fabric.design.assumptions}) {
+    for (const std::string& text : *list) result.assumptions.push_back(prefix + text);
   }
-  return results;
+  result.runs.push_back(
+      {static_cast<std::size_t>(&fabric - scenario.cluster.fabrics.data()), {}, std::move(outcome)});
 }
 
 void note_early_end(const Result& result, base::Findings& findings) {
@@ -76,29 +94,26 @@ Result simulate(const description::Description& description, const cluster::Clus
     throw base::InputError({description.where.file}, "there is no job to simulate",
                            "Add one, such as 'jobs: {test: {collective: {op: all-reduce, size: 1GiB}}}'.");
   }
-  Result result{.engine = "packet", .findings = std::move(findings)};
-  std::vector<workload::Program> programs = workload::build_programs(description, cluster, result.findings);
-  for (std::size_t index = 0; index < programs.size(); ++index) {
-    if (programs[index].jobs.empty()) continue;
-    const cluster::Fabric& fabric = cluster.fabrics[index];
-    const cluster::Routes routes(fabric);
-    const workload::Scenario scenario{description,    description.fabrics[index], cluster, fabric, routes,
-                                      programs[index]};
-    workload::Outcome outcome = packet::simulate(scenario, options);
-    std::vector<JobResult> jobs = judge_jobs(scenario, outcome, result.runs.size());
-    explain({scenario, outcome, jobs}, result.findings);
-
-    result.status = std::max(result.status, outcome.status);
-    result.network.add(outcome.counters);
-    result.threads = std::max(result.threads, outcome.threads);
-    std::ranges::move(jobs, std::back_inserter(result.jobs));
-    for (const auto* list :
-         {&std::as_const(outcome).assumptions, &scenario.program.assumptions, &fabric.design.assumptions}) {
-      for (const std::string& text : *list)
-        result.assumptions.push_back(programs.size() > 1 ? fabric.name + ": " + text : text);
-    }
-    result.runs.push_back({index, std::move(programs[index]), std::move(outcome)});
+  Result result{.findings = std::move(findings)};
+  const std::vector<std::vector<workload::SpeedChange>> speed_changes =
+      workload::find_speed_changes(description, cluster);
+  std::vector<workload::Program> programs = workload::build_programs(
+      description, cluster, result.findings, may_abridge(description, options.engine));
+  std::list<cluster::Routes> routes;
+  std::vector<workload::Scenario> scenarios;
+  for (std::size_t i = 0; i < programs.size(); ++i) {
+    if (programs[i].jobs.empty()) continue;
+    scenarios.push_back({description, description.fabrics[i], cluster, cluster.fabrics[i],
+                         routes.emplace_back(cluster.fabrics[i]), programs[i], speed_changes[i]});
   }
+
+  const EngineChoice choice = options.engine == Engine::automatic
+                                  ? choose_engine(scenarios)
+                                  : EngineChoice{options.engine, "It was asked for."};
+  result.engine = engine_names.at(static_cast<std::size_t>(choice.engine));
+  result.engine_reason = choice.reason;
+  for (const workload::Scenario& scenario : scenarios) run_fabric(scenario, choice.engine, options, result);
+  for (FabricRun& run : result.runs) run.program = std::move(programs[run.fabric]);
   std::ranges::stable_sort(result.jobs, {}, [&](const JobResult& job) {
     return std::ranges::find(description.jobs, job.name, &description::Job::name);
   });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,7 +9,8 @@
 
 namespace closwright::simulation {
 
-enum class Engine : std::uint8_t { automatic, packet };
+enum class Engine : std::uint8_t { automatic, packet, flow, both };
+inline constexpr std::array<std::string_view, 4> engine_names{"auto", "packet", "flow", "both"};
 
 struct Options : workload::RunOptions {
   Engine engine = Engine::automatic;
@@ -21,18 +23,31 @@ struct FabricRun {
   workload::Outcome outcome;
 };
 
+/// One size of a collective.
+struct SweepRow : workload::SweepStep {
+  base::Time time{};  ///< Of one repeat.
+  double algbw_gbyte_s = 0;
+  double busbw_gbyte_s = 0;
+};
+
 struct JobResult : workload::Job {
   std::size_t run = 0;  ///< Index into Result::runs.
   base::Bytes bytes = 0;
-  std::optional<base::Time> time;  ///< From its first transfer's start; absent if it did not finish.
+  std::optional<base::Time> time;  ///< From its start; absent if it did not finish.
   base::Time bound{};              ///< What its busiest NIC or NVLink needs at full speed.
   std::int64_t completed = 0;
   base::Distribution message_times;
+  std::vector<SweepRow> rows;  ///< The sizes that finished.
+  std::vector<workload::Figure> results;
+  std::optional<workload::Breakdown> breakdown;  ///< For a job that computes.
+  std::uint32_t critical_lane = cluster::none;
+  std::optional<base::Time> flow_time;  ///< With both engines; all else is the packet engine's.
 };
 
 /// docs/results.md says what each member means.
 struct Result {
   std::string engine;
+  std::string engine_reason;
   workload::Status status = workload::Status::complete;
   std::vector<JobResult> jobs;  ///< In the description's order.
   workload::Counters network;

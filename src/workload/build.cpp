@@ -24,8 +24,9 @@ class Connector {
     const std::uint64_t draw = builder.random.next();
     if (transfer.src_nic == none) transfer.src_nic = pick_nic(transfer.src, draw, builder);
     if (transfer.dst_nic == none) transfer.dst_nic = pick_nic(transfer.dst, draw, builder);
-    transfer.inside = builder.cluster.share_nvlink(transfer.src, transfer.dst) || transfer.src_nic == transfer.dst_nic;
-if (ecmp_.source_port == description::Ecmp::random_port) {
+    transfer.inside =
+        builder.cluster.share_nvlink(transfer.src, transfer.dst) || transfer.src_nic == transfer.dst_nic;
+    if (ecmp_.source_port == description::Ecmp::random_port) {
       constexpr std::uint32_t first_dynamic_port = 49152;
       transfer.source_port = static_cast<std::uint16_t>(first_dynamic_port + (draw >> 50U));
     } else {
@@ -53,6 +54,14 @@ if (ecmp_.source_port == description::Ecmp::random_port) {
   const description::Ecmp& ecmp_;
   std::unordered_map<std::uint64_t, int> connections_;
 };
+
+/// Most hops of a collective are over NVLink, and would drown those that say something about the fabric.
+void time_only_the_fabric(Program& program, const Job& job) {
+  const auto transfers = std::span(program.transfers).subspan(job.transfers.first, job.transfers.size());
+  if (job.kind == "flows" || job.kind == "pattern" || std::ranges::all_of(transfers, &Transfer::inside))
+    return;
+  for (Transfer& transfer : transfers) transfer.timed = !transfer.inside;
+}
 
 /// Sums of bytes and of time must stay within 64 bits.
 void check_volume(const Program& program, const description::Description& description,
@@ -82,7 +91,8 @@ void check_volume(const Program& program, const description::Description& descri
 }  // namespace
 
 std::vector<Program> build_programs(const description::Description& description,
-                                    const cluster::Cluster& cluster, base::Findings& findings, bool may_abridge) {
+                                    const cluster::Cluster& cluster, base::Findings& findings,
+                                    bool may_abridge) {
   const std::vector<std::vector<cluster::GpuId>> ranks = place_jobs(description, cluster);
   std::vector<Program> programs(cluster.fabrics.size());
   for (std::size_t fabric = 0; fabric < programs.size(); ++fabric) {
@@ -94,14 +104,21 @@ std::vector<Program> build_programs(const description::Description& description,
       const auto first = static_cast<TransferId>(program.transfers.size());
       program.jobs.push_back({.name = spec.name, .gpus = std::ssize(ranks[i]), .start = spec.start});
       const auto first_operation = static_cast<OperationId>(program.operations.size());
-JobBuilder builder{description, spec,     cluster, cluster.fabrics[fabric],
-                         ranks[i], program, base::Random(description.seed, "job " + spec.name),
-                         findings, may_abridge};
+      JobBuilder builder{description,
+                         spec,
+                         cluster,
+                         cluster.fabrics[fabric],
+                         ranks[i],
+                         program,
+                         base::Random(description.seed, "job " + spec.name),
+                         findings,
+                         may_abridge};
       std::visit([&](const auto& work) { build(work, builder); }, spec.work);
       builder.job().transfers = {first, static_cast<TransferId>(program.transfers.size())};
       builder.job().operations = {first_operation, static_cast<OperationId>(program.operations.size())};
       for (Transfer& transfer : std::span(program.transfers).subspan(first))
         connector.connect(transfer, builder);
+      time_only_the_fabric(program, builder.job());
     }
     check_volume(program, description, cluster.fabrics[fabric], cluster);
   }

@@ -59,7 +59,9 @@ OperationId JobBuilder::compute(std::span<const cluster::GpuId> gpus, Operation 
   for (const description::Fault& fault : description.faults) {
     const bool slows_one = fault.kind == description::Fault::Kind::slow_gpu &&
                            std::ranges::count(gpus, static_cast<cluster::GpuId>(fault.gpu.value_or(-1))) > 0;
-    if (slows_one) slowdowns.push_back({fault.at, fault.until, fault.factor});
+    if (slows_one)
+      slowdowns.push_back(
+          {fault.at, fault.until, fault.factor, static_cast<cluster::GpuId>(fault.gpu.value_or(0))});
   }
   if (!slowdowns.empty()) {
     operation.slowdowns = static_cast<std::uint32_t>(program.slowdowns.size());
@@ -77,8 +79,10 @@ std::uint32_t JobBuilder::fold(const Breakdown& communication) const {
 void JobBuilder::expect_operations(double count, const base::Location& where) const {
   const double total = count + static_cast<double>(program.operations.size());
   if (total <= base::limits::operations) return;
-  fail(where, fmt::format("this makes {} operations, and the limit is {}", base::grouped(std::llround(std::min(total, 1e18))),
-                          base::grouped(base::limits::operations)),
+  fail(where,
+       fmt::format("this makes {} operations, and the limit is {}",
+                   base::grouped(std::llround(std::min(total, 1e18))),
+                   base::grouped(base::limits::operations)),
        "Give the job fewer GPUs, or fewer steps.");
 }
 

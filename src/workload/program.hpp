@@ -24,11 +24,17 @@ using ExchangeId = std::uint32_t;
 using OperationId = std::uint32_t;
 using JobId = std::uint32_t;
 
+/// NCCL keeps at most this many messages of a connection unfinished.
+inline constexpr std::uint32_t messages_in_flight = 8;
+
+/// No run goes past it, which leaves room for the longest delay within 64 bits.
+inline constexpr base::Time end_of_time = std::chrono::days{70};
+
 /// A connection between two GPUs, which carries one message in each round of its exchange.
 ///
-/// Transfers of an exchange meet at junctions, each of which lies within one server. Round k of a transfer
-/// starts once every transfer that feeds the junction it waits at has delivered round k - lag. A ring has
-/// lag 1 and a pipeline lag 0.
+/// Transfers of an exchange meet at junctions, each of which lies within one NVLink domain. Round k of a
+/// transfer starts once every transfer that feeds the junction it waits at has delivered round k - lag. A
+/// ring has lag 1 and a pipeline lag 0.
 struct Transfer {
   cluster::GpuId src = 0;
   cluster::GpuId dst = 0;
@@ -42,7 +48,8 @@ struct Transfer {
   std::uint16_t destination_port = 0;
   std::uint8_t priority = 0;
   std::uint8_t lag = 0;
-  bool inside = false;  ///< It stays in its server.
+  bool inside = false;  ///< It stays in its NVLink domain.
+  bool timed = true;    ///< Whether its messages count towards its job's completion times.
 };
 
 /// Transfers that run together. Several operations may run the same exchange, over the same connections.
@@ -50,7 +57,8 @@ struct Exchange {
   JobId job = 0;
   cluster::IdRange transfers;
   std::uint32_t rounds = 1;
-  bool lockstep = false;  ///< Nothing uses one of its transfers before all are done, so they may share one pace.
+  bool lockstep =
+      false;  ///< Nothing uses one of its transfers before all are done, so they may share one pace.
 };
 
 enum class Milestone : std::uint8_t {
@@ -68,6 +76,7 @@ struct Slowdown {
   base::Time at{};
   base::Time until = base::never;
   double factor = 1;
+  cluster::GpuId gpu = 0;
 };
 
 struct Operation {
@@ -88,6 +97,7 @@ struct Operation {
 struct Span {
   base::Time ready = base::never;
   base::Time end = base::never;
+  OperationId cause = none;  ///< What it waited for last.
 };
 
 /// A job that repeats itself many times may leave most of that out. Each pair of markers is the same point
@@ -121,12 +131,6 @@ struct SweepStep {
   std::string protocol;
 };
 
-/// What turns a collective's time into the bandwidths that nccl-tests prints.
-struct Bandwidths {
-  double bytes = 0;
-  double bus_factor = 1;
-};
-
 struct Job {
   std::string name;
   std::string kind;
@@ -135,8 +139,8 @@ struct Job {
   base::Time start{};
   cluster::IdRange transfers;
   cluster::IdRange operations;
-  std::optional<Bandwidths> bandwidths;
   std::vector<SweepStep> sweep;  ///< For a collective; one step unless it sweeps.
+  double bus_factor = 1;
   Abridgement abridgement;
 
   /// Lanes come in groups, such as the stages of one pipeline. The group on the critical path is drawn.

@@ -8,6 +8,7 @@
 #include "base/finding.hpp"
 #include "cluster/routes.hpp"
 #include "description/description.hpp"
+#include "workload/faults.hpp"
 #include "workload/program.hpp"
 
 /// What every engine is given, and what it gives back.
@@ -20,6 +21,20 @@ struct Scenario {
   const cluster::Fabric& fabric;
   const cluster::Routes& routes;
   const Program& program;
+  std::span<const SpeedChange> speed_changes;
+
+  /// Whether each transfer keeps to one path.
+  [[nodiscard]] bool single_path() const {
+    return spec.load_balancing == description::LoadBalancing::ecmp ||
+           spec.load_balancing == description::LoadBalancing::destination;
+  }
+
+  /// The ports that a transfer's data leaves by, or one of its ways if it has several. Empty if it has none.
+  [[nodiscard]] std::vector<cluster::PortId> path_of(const Transfer& transfer) const {
+    return spec.load_balancing == description::LoadBalancing::destination
+               ? routes.path_by_destination(transfer.src_nic, transfer.dst_nic)
+               : routes.path(transfer.src_nic, transfer.dst_nic, forward_key(transfer, fabric));
+  }
 };
 
 struct RunOptions {
@@ -41,7 +56,7 @@ struct PortCounters {
   std::int64_t headroom_drops = 0;  ///< Arrived here after a pause, and found no room.
   std::int64_t corrupted = 0;
   std::int64_t peak_flows = 0;  ///< Of the flow engine: the most on it at a time when it limited one.
-  base::Time paused{};  ///< For how long it was held, on any priority.
+  base::Time paused{};          ///< For how long it was held, on any priority.
 
   [[nodiscard]] std::int64_t drops() const { return queue_drops + headroom_drops + corrupted; }
 };
@@ -99,5 +114,10 @@ struct Outcome {
   std::vector<std::string> assumptions;
   int threads = 1;
 };
+
+/// An error that names the first of some transfers that cannot finish, and says `what` of it.
+base::Finding about_transfers(const Scenario& scenario, const std::vector<TransferId>& transfers,
+                              const char* code, std::string_view what, const char* remedy);
+base::Finding without_path(const Scenario& scenario, const std::vector<TransferId>& transfers);
 
 }  // namespace closwright::workload

@@ -1,0 +1,63 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/figures.hpp"
+
+namespace closwright::report {
+namespace {
+
+using base::Json;
+
+Json iteration_of(const simulation::JobResult& job, const simulation::FabricRun& run) {
+  constexpr std::uint32_t most_lanes = 64;
+  constexpr std::size_t most_spans = 20'000;
+  const std::uint32_t group = job.critical_lane / job.lanes_per_group * job.lanes_per_group;
+  std::vector<std::vector<workload::OperationId>> lanes(job.lanes_per_group);
+  std::size_t total = 0;
+  for (workload::OperationId id = job.operations.first; id < job.operations.end; ++id) {
+    const std::uint32_t lane = run.program.operations[id].lane;
+    if (lane == cluster::none || lane - group >= lanes.size()) continue;
+    lanes[lane - group].push_back(id);
+    ++total;
+  }
+
+  // Too many lanes are thinned at even steps, always keeping the critical one.
+  const std::size_t stride =
+      std::max(base::divide_up<std::size_t>(lanes.size(), most_lanes), base::divide_up(total, most_spans));
+  Json json{{"job", job.name},
+            {"lanes", Json::array()},
+            {"left_out_periods", job.abridgement.periods},
+            {"spans", Json::array()}};
+  base::Time end{};
+  for (std::size_t lane = (job.critical_lane - group) % stride; lane < lanes.size(); lane += stride) {
+    lanes[lane].resize(std::min(lanes[lane].size(), most_spans));
+    for (const workload::OperationId id : lanes[lane]) {
+      const workload::Span& span = run.outcome.operations[id];
+      const workload::Activity activity = run.program.operations[id].activity;
+      if (span.end == span.ready) continue;
+      end = std::max(end, span.end - job.start);
+      json["spans"].push_back({{"lane", json["lanes"].size()},
+                               {"start_us", base::to_us(span.ready - job.start)},
+                               {"end_us", base::to_us(span.end - job.start)},
+                               {"activity", name_of(activity)},
+                               {"communication", is_communication(activity)}});
+    }
+    json["lanes"].push_back(fmt::format("{} {}", job.lane_noun, lane));
+  }
+  json["end_us"] = base::to_us(end);
+  return json;
+}
+
+}  // namespace
+
+Json iterations(const simulation::Result& result) {
+  Json all = Json::array();
+  for (const simulation::JobResult& job : result.jobs) {
+    if (job.lanes_per_group > 0 && job.critical_lane != cluster::none)
+      all.push_back(iteration_of(job, result.runs[job.run]));
+  }
+  return all;
+}
+
+}  // namespace closwright::report

@@ -1,0 +1,68 @@
+#include "simulation/judge.hpp"
+
+#include <algorithm>
+
+#include "simulation/bound.hpp"
+#include "simulation/timing.hpp"
+
+namespace closwright::simulation {
+namespace {
+
+using base::never;
+using base::Time;
+
+std::vector<SweepRow> sweep_rows(const workload::Job& job, const workload::Program& program,
+                                 const workload::Outcome& outcome) {
+  std::vector<SweepRow> rows;
+  for (const workload::SweepStep& step : job.sweep) {
+    const Time end = outcome.operations[step.operations.end - 1].end;
+    if (end == never) break;
+    const Time all = end - outcome.operations[step.operations.first].ready;
+    const std::uint32_t repeat = program.operations[step.operations.first].repeat;
+    const double algbw = static_cast<double>(step.size) * repeat / base::to_seconds(all) / 1e9;
+    rows.push_back({step, all / repeat, algbw, algbw * job.bus_factor});
+  }
+  return rows;
+}
+
+void add_timing(JobResult& result, Time end, const workload::Scenario& scenario,
+                const workload::Outcome& outcome) {
+  const auto spec = std::ranges::find(scenario.description.jobs, result.name, &description::Job::name);
+  const JobTiming timing = base::located(spec->where, "jobs." + result.name,
+                                         [&] { return time_job(result, scenario.program, outcome); });
+  const Time time = end - timing.start + timing.left_out;
+  // Rates are rounded to picoseconds, and the flow engine may end a flow a little early for its neighbours.
+  base::ensure(time + (time / 100) >= result.bound, "a job beat its bandwidth bound");
+  result.time = time;
+  result.critical_lane = timing.critical_lane;
+  if (timing.breakdown.computation() > Time{}) result.breakdown = timing.breakdown;
+  if (result.figures)
+    result.results = result.figures({timing.start, time, outcome.operations, timing.breakdown});
+}
+
+}  // namespace
+
+std::vector<JobResult> judge_jobs(const workload::Scenario& scenario, workload::Outcome& outcome) {
+  const workload::Program& program = scenario.program;
+  const std::vector<std::int64_t> messages = program.message_counts();
+  std::vector<JobResult> results;
+  for (workload::JobId id = 0; id < program.jobs.size(); ++id) {
+    JobResult& result = results.emplace_back(JobResult{program.jobs[id]});
+    for (workload::TransferId transfer = result.transfers.first; transfer < result.transfers.end;
+         ++transfer) {
+      result.bytes += program.transfers[transfer].bytes * messages[transfer];
+      result.completed += outcome.transfers[transfer].finish == never ? 0 : 1;
+    }
+    result.bound = bandwidth_bound(scenario, result.transfers, messages);
+    result.message_times = std::move(outcome.jobs[id].message_times);
+    result.rows = sweep_rows(result, program, outcome);
+    const Time start = start_of(result, program);
+    outcome.begin = std::min(outcome.begin, start);
+    if (outcome.jobs[id].end == never) continue;
+    add_timing(result, outcome.jobs[id].end, scenario, outcome);
+    outcome.end = std::max(outcome.end, start + result.time.value_or(Time{}));
+  }
+  return results;
+}
+
+}  // namespace closwright::simulation
