@@ -56,7 +56,7 @@ struct Hpcc : Sending {
 using CongestionControl = std::variant<Dcqcn, Hpcc, NoControl>;
 
 inline const Sending& sending_of(const CongestionControl& control) {
-  return std::visit([](const Sending& sending) -> const Sending& { return sending; }, control);
+  return *std::visit([](const Sending& sending) { return &sending; }, control);
 }
 
 }  // namespace closwright::description

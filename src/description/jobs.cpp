@@ -25,7 +25,7 @@ Flows read_flow_table(const std::filesystem::path& path, base::Findings& finding
   base::read_table(path, columns, findings, [&](const base::Row& row) {
     const auto integer = [&](std::size_t column, int most) {
       return static_cast<int>(
-          row.parse(column, [&](auto text) { return base::parse_integer(text, 0, most); }));
+          row.parse(column, [&](const auto& text) { return base::parse_integer(text, 0, most); }));
     };
     if (std::ssize(flows.list) == limits::transfers) {
       throw base::InputError(row.where,
@@ -33,8 +33,9 @@ Flows read_flow_table(const std::filesystem::path& path, base::Findings& finding
                              "Split the list into several runs.");
     }
     Flow flow{.src = integer(0, last_gpu), .dst = integer(1, last_gpu), .line = row.where.line};
-    flow.size = row.parse(2, [](auto text) { return base::parse_size(text, 1); });
-    if (!row.cells[3].empty()) flow.start = row.parse(3, [](auto text) { return base::parse_time(text); });
+    flow.size = row.parse(2, [](const auto& text) { return base::parse_size(text, 1); });
+    if (!row.cells[3].empty())
+      flow.start = row.parse(3, [](const auto& text) { return base::parse_time(text); });
     if (!row.cells[4].empty()) flow.priority = integer(4, 7);
     if (!row.cells[5].empty()) flow.port = integer(5, 65535);
     flows.list.push_back(flow);

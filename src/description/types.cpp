@@ -17,7 +17,9 @@ using Kind = Shape::Kind;
 template <class Parser>
 auto scalar(Kind kind, const std::string& label, const char* expected, Parser parser) {
   using T = decltype(parser(std::string()));
-  return Type<T>{[=](const Value& value) { return parsed(value, expected, parser); }, {kind, label}};
+  return Type<T>{
+      [expected, parser = std::move(parser)](const Value& value) { return parsed(value, expected, parser); },
+      {kind, label}};
 }
 
 std::string checked_name(const std::string& text) {

@@ -83,6 +83,7 @@ Type<std::vector<T>> list(const Type<T>& item) {
   return {[read = item.read](const Value& value) {
             if (value.node.kind != Node::Kind::list) value.fail_kind("a list", "Write it as [a, b].");
             std::vector<T> items;
+            items.reserve(value.node.children.size());
             for (const Node& child : value.node.children)
               items.push_back(read(value.child(child, items.size())));
             return items;
@@ -116,6 +117,7 @@ Type<std::vector<T>> named(const Type<T>& item) {
   const auto entries = map("NAME", name(), item);
   return {[read = entries.read](const Value& value) {
             std::vector<T> items;
+            items.reserve(value.node.children.size());
             for (auto& [key, entry] : read(value)) items.emplace_back(std::move(entry)).name = key;
             return items;
           },

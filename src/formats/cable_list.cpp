@@ -44,17 +44,17 @@ std::vector<Cable> read_cable_list(const std::filesystem::path& path, base::Find
     }
     Cable cable{.a = {name_in(row, a_device), name_in(row, a_port)},
                 .b = {name_in(row, b_device), name_in(row, b_port)},
-                .speed = row.parse(speed, [](auto text) { return base::parse_rate(text); }),
+                .speed = row.parse(speed, [](const auto& text) { return base::parse_rate(text); }),
                 .fabric = row.cells[fabric],
                 .line = row.where.line};
     if (!row.cells[length].empty()) cable.length = row.parse(length, base::parse_length);
     if (!row.cells[delay].empty()) {
-      cable.delay =
-          row.parse(delay, [](auto text) { return base::parse_time(text, {}, base::limits::link_delay); });
+      cable.delay = row.parse(
+          delay, [](const auto& text) { return base::parse_time(text, {}, base::limits::link_delay); });
     }
     if (!row.cells[loss].empty()) {
-      cable.loss =
-          row.parse(loss, [](auto text) { return base::parse_number(text, 0, base::limits::link_loss); });
+      cable.loss = row.parse(
+          loss, [](const auto& text) { return base::parse_number(text, 0, base::limits::link_loss); });
     }
     cables.push_back(std::move(cable));
   });

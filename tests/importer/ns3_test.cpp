@@ -129,8 +129,9 @@ TEST_F(Ns3Run, EveryKeyEitherChangesTheDescriptionOrIsNamed) {
            {"0", "1", "0.5", "2000", "3000", "3e9", "4e9", "1 1e11 0", "1 1e11 1", "1 0 2"}) {
         // Values that do not suit the key are refused, or leave words over.
         refusal([&] {
-          const Import result =
-              import_files({scratch.write("run/config.txt", config + mode + key + " " + value)}, "c.yaml");
+          const Import result = import_files(
+              {scratch.write("run/config.txt", (config + mode).append(key).append(" ").append(value))},
+              "c.yaml");
           const std::string& yaml = result.files.front().content;
           bodies.insert(yaml.substr(yaml.find("\nformat:")));
           for (const base::Finding& finding : result.findings) {
