@@ -247,6 +247,8 @@ class Host {
       ++space.counters.timeouts;
       pair.timer_set = false;
       pair.sender.on_timeout();
+      // The next packet asks at once, or a burst whose tail is always dropped would never be answered.
+      pair.unasked = static_cast<std::uint16_t>(transport_->acks.every);
       pair.dead = transport_->acks.retries && ++pair.timeouts_in_a_row > *transport_->acks.retries;
     }
     review(pair, timer.at);
