@@ -97,18 +97,19 @@ class Run {
     return only_retrying(totals) ? std::optional(Status::stuck) : std::nullopt;
   }
 
-  /// Whether hundreds of timeouts have passed, for longer than any path takes, and nothing has got through.
+  /// Whether senders have tried hundreds of times, for longer than any queue takes, and nothing has got
+  /// through. Tries are counted, not time, so an idle spell adds nothing.
   bool only_retrying(const workload::Counters& totals) {
     constexpr std::int64_t patience = 256;
-    if (totals.bytes_delivered != delivered_ || totals.timeouts == 0) {
-      delivered_ = totals.bytes_delivered;
-      timeouts_at_delivery_ = totals.timeouts;
-      delivered_at_ = now_;
+    const std::int64_t retries = totals.timeouts + totals.retransmits;
+    const bool retried = std::exchange(retries_, retries) != retries;
+    if (std::exchange(delivered_, totals.bytes_delivered) != totals.bytes_delivered) {
+      vain_tries_ = 0;
+    } else if (retried && now_ - tried_at_ >= setup_.retry_period) {
+      ++vain_tries_;
+      tried_at_ = now_;
     }
-    const std::int64_t timeouts = totals.timeouts - timeouts_at_delivery_;
-    if (timeouts == 0) delivered_at_ = now_;
-    return timeouts > patience &&
-           (now_ - delivered_at_) / patience > std::max(setup_.timeout, setup_.paths.longest.round_trip);
+    return vain_tries_ > patience;
   }
 
   void collect() {
@@ -142,10 +143,12 @@ class Run {
         unfinished.push_back(&transport_.pairs.requesters[id]);
     }
     if (outcome_.status != Status::stuck) return;
-    outcome_.findings = explain_stall(setup_, unfinished, [this](cluster::NodeId node) -> const Switch& {
-      const Address address = setup_.units.switches[node - setup_.fabric.first_switch()];
-      return workers_[address.worker].switches[address.unit - workers_[address.worker].hosts.size()];
-    });
+    const bool retrying = next_due() != never;
+    outcome_.findings =
+        explain_stall(setup_, unfinished, retrying, [this](cluster::NodeId node) -> const Switch& {
+          const Address address = setup_.units.switches[node - setup_.fabric.first_switch()];
+          return workers_[address.worker].switches[address.unit - workers_[address.worker].hosts.size()];
+        });
     base::ensure(!outcome_.findings.empty(), "the run stopped moving with no connection waiting");
   }
 
@@ -178,8 +181,9 @@ class Run {
   std::int64_t windows_ = 0;
   Time now_{};  ///< The end of the last window that was picked.
   Bytes delivered_ = 0;
-  Time delivered_at_{};
-  std::int64_t timeouts_at_delivery_ = 0;
+  std::int64_t retries_ = 0;
+  std::int64_t vain_tries_ = 0;
+  Time tried_at_{};
 };
 
 }  // namespace closwright::packet

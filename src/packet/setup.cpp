@@ -25,7 +25,8 @@ Setup::Setup(const workload::Scenario& scenario, int threads)
       paths(trace_paths(scenario)),
       units(partition(scenario, paths.bytes_by_node, threads)),
       window(longest_window),
-      timeout(spec.acks.timeout.value_or(usual_timeout(scenario, paths))) {
+      timeout(spec.acks.timeout.value_or(usual_timeout(scenario, paths))),
+      retry_period(std::max(paths.longest.round_trip, usual_timeout(scenario, paths) / 32)) {
   const Bytes smallest =
       std::min({spec.header_bytes() + 1, spec.ack_bytes(), spec.frames.cnp, spec.frames.pause});
   for (cluster::PortId port = 0; port < fabric.ports().size(); ++port) {

@@ -21,6 +21,7 @@ struct Setup : workload::Scenario {
   Time window{};  ///< No packet gets from one unit to another in less.
   Time longest_flight{};
   Time timeout{};
+  Time retry_period{};  ///< Retries closer together than this count as one try towards a stall.
   std::array<Lane, 8> lane_of_priority{};
   unsigned lanes = 1;
   LaneSet lossless = 0;

@@ -27,9 +27,9 @@ std::vector<PortId> cycle_from(PortId port, Lane lane, const cluster::Fabric& fa
 }
 
 std::optional<base::Finding> find_deadlock(const Setup& setup, const SwitchAt& switch_at) {
-  for (Lane lane = 1; lane < setup.lanes; ++lane) {
+  for (unsigned lane = 1; lane < setup.lanes; ++lane) {
     for (PortId port = 0; port < setup.fabric.ports().size(); ++port) {
-      const std::vector<PortId> cycle = cycle_from(port, lane, setup.fabric, switch_at);
+      const std::vector<PortId> cycle = cycle_from(port, static_cast<Lane>(lane), setup.fabric, switch_at);
       if (cycle.empty()) continue;
       base::Finding finding{"pfc-deadlock", base::Severity::error, "PFC has deadlocked: "};
       for (const PortId member : cycle) {
@@ -63,7 +63,7 @@ base::Finding about(const Setup& setup, const std::vector<const Requester*>& pai
 }  // namespace
 
 base::Findings explain_stall(const Setup& setup, const std::vector<const Requester*>& unfinished,
-                             const SwitchAt& switch_at) {
+                             bool retrying, const SwitchAt& switch_at) {
   std::vector<const Requester*> no_path;
   std::vector<const Requester*> gave_up;
   std::vector<const Requester*> waiting;
@@ -85,14 +85,14 @@ base::Findings explain_stall(const Setup& setup, const std::vector<const Request
   if (waiting.empty()) return findings;
   if (std::optional<base::Finding> deadlock = find_deadlock(setup, switch_at)) {
     findings.push_back(std::move(*deadlock));
-  } else if (setup.timeout == never) {
+  } else if (setup.timeout == never && !retrying) {
     findings.push_back(about(setup, waiting, "stalled",
                              "waits for an acknowledgement that was lost, and has no timeout",
                              "Set 'acks.timeout', or remove the cause of the losses."));
   } else {
-    findings.push_back(about(setup, waiting, "stalled",
-                             "sends the same packets again and again, and none gets through",
-                             "Give the switch more buffer, or raise 'acks.timeout'."));
+    findings.push_back(
+        about(setup, waiting, "stalled", "sends the same packets again and again, and none gets through",
+              "Give the switch more buffer, or raise 'acks.timeout' and 'acks.nak_interval'."));
   }
   return findings;
 }
