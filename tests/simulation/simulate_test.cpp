@@ -225,8 +225,8 @@ TEST_F(Reference, CompletionTimesAgreeWithNs3) {
     const base::Distribution& ours = run.result.jobs.at(0).message_times;
     ASSERT_EQ(ours.count(), theirs.count()) << entry.path();
     // ns-3 runs 1% fast at 100G, and its own ECN draws move its mean by 2 to 3%.
-    EXPECT_NEAR(base::to_us(ours.mean()) / base::to_us(theirs.mean()), 1, 0.1) << entry.path();
-    EXPECT_NEAR(base::to_us(ours.quantiles({0.99})[0]) / base::to_us(theirs.quantiles({0.99})[0]), 1, 0.15)
+    EXPECT_NEAR(base::to_us(ours.mean()) / base::to_us(theirs.mean()), 1, 0.06) << entry.path();
+    EXPECT_NEAR(base::to_us(ours.quantiles({0.99})[0]) / base::to_us(theirs.quantiles({0.99})[0]), 1, 0.12)
         << entry.path();
     ++runs;
   }
