@@ -28,6 +28,9 @@ std::vector<SweepRow> sweep_rows(const workload::Job& job, const workload::Progr
 void add_timing(JobResult& result, Time end, const workload::Scenario& scenario,
                 const workload::Outcome& outcome) {
   const auto spec = std::ranges::find(scenario.description.jobs, result.name, &description::Job::name);
+  if (end >= workload::end_of_time) {
+    throw base::InputError(spec->where, "jobs." + result.name + ": it would run past the limit of 70 days", "Give it less work.");
+  }
   const JobTiming timing = base::located(spec->where, "jobs." + result.name,
                                          [&] { return time_job(result, scenario.program, outcome); });
   const Time time = end - timing.start + timing.left_out;

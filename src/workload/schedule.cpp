@@ -1,6 +1,7 @@
 #include "workload/schedule.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "base/error.hpp"
