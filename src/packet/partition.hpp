@@ -11,8 +11,7 @@ namespace closwright::packet {
 /// a window, and reaches the others only by packets.
 struct Partition {
   struct Share {
-    std::vector<cluster::ServerId>
-        servers;  ///< Its units are numbered in this order, then come the switches.
+    std::vector<std::uint32_t> domains;  ///< Its units are numbered in this order, then come the switches.
     std::vector<cluster::NodeId> switches;
   };
   std::vector<Share> workers;
