@@ -27,11 +27,13 @@ enum class Activity : std::uint8_t {
 };
 
 inline constexpr std::array<std::string_view, 14> activity_names{
-    "compute",         "forward",          "backward",        "optimizer",         "bubble",
-    "idle",            "tensor_parallel",  "context_parallel", "expert_parallel",  "pipeline_parallel",
-    "data_parallel",   "kv_transfer",      "storage",         "communication"};
+    "compute",       "forward",         "backward",         "optimizer",       "bubble",
+    "idle",          "tensor_parallel", "context_parallel", "expert_parallel", "pipeline_parallel",
+    "data_parallel", "kv_transfer",     "storage",          "communication"};
 
-constexpr std::string_view name_of(Activity activity) { return activity_names.at(static_cast<std::size_t>(activity)); }
+constexpr std::string_view name_of(Activity activity) {
+  return activity_names.at(static_cast<std::size_t>(activity));
+}
 constexpr bool is_computation(Activity activity) { return activity < Activity::bubble; }
 constexpr bool is_communication(Activity activity) { return activity > Activity::idle; }
 
@@ -44,7 +46,8 @@ struct Breakdown {
 
   [[nodiscard]] base::Time sum(bool (*counts)(Activity)) const {
     base::Time total{};
-    for (std::size_t i = 0; i < parts.size(); ++i) total += counts(static_cast<Activity>(i)) ? parts[i] : base::Time{};
+    for (std::size_t i = 0; i < parts.size(); ++i)
+      total += counts(static_cast<Activity>(i)) ? parts[i] : base::Time{};
     return total;
   }
   [[nodiscard]] base::Time computation() const { return sum(is_computation); }

@@ -196,10 +196,11 @@ std::vector<Communicator::Phase> Communicator::prepare(CollectiveOp op, Bytes si
                        : "A collective takes its transfers' time, and on top what NCCL's latencies and "
                          "protocols add on an idle fabric.");
 
-  std::vector<Phase> phases;
-  for (const ExchangeId exchange : exchanges) phases.push_back({exchange});
   const double transfers = transfer_cost(shape_, op, static_cast<double>(carried), choice.algorithm).total();
-  phases.front().delay = base::from_seconds(std::max(0.0, wanted - transfers));
+  const base::Time delay = base::from_seconds(std::max(0.0, wanted - transfers)) / std::ssize(exchanges);
+  std::vector<Phase> phases;
+  phases.reserve(exchanges.size());
+  for (const ExchangeId exchange : exchanges) phases.push_back({exchange, delay});
   return phases;
 }
 

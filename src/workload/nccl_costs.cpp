@@ -36,6 +36,7 @@ constexpr std::array<ProtocolFacts, 3> protocols{{
     {{8.4 * us, 3.4 * us, 14 * us}, {8.4 * us, 4 * us, 14 * us}, 1, 1, 3 * us},
 }};
 constexpr double tree_efficiency = 0.92;
+constexpr double simple_ring_plateau = 1.4;  ///< On the latency of an all-reduce across servers.
 constexpr double nvls_latency = 25 * us;
 constexpr double nvls_tree_hop = 20.9 * us;
 constexpr double sharp_latency = 31 * us;
@@ -100,7 +101,7 @@ struct Model : GroupShape {
 
   [[nodiscard]] Cost ring_transfers() const {
     const double streaming = size * factor() / bus_rate();
-    const double message = op == CollectiveOp::broadcast ? std::min<double>(size / channels, broadcast_piece)
+    const double message = op == CollectiveOp::broadcast ? std::min<double>(size / channels, pipeline_piece)
                                                          : size / channels / ranks;
     const double lap = (ranks * nvlink_hop(message)) + (islands * network_hop(message));
     if (op == CollectiveOp::broadcast) return {streaming, lap * (ranks - 1) / ranks};
@@ -108,7 +109,7 @@ struct Model : GroupShape {
   }
 
   [[nodiscard]] Cost tree_transfers(double local_load, double local_hops) const {
-    const double piece = std::min<double>(size / channels / 2, tree_piece);
+    const double piece = std::min<double>(size / channels / 2, pipeline_piece);
     return {size * std::max(local_load / local_rate(), tree_load() / island_rate()),
             (local_hops * nvlink_hop(piece)) + (2 * depth() * network_hop(piece))};
   }
@@ -164,8 +165,9 @@ struct Model : GroupShape {
     const double local = alone() ? facts.ring.nvlink : std::max(facts.ring.nvlink, facts.proxy);
     const double network = per_island == 1 ? facts.tree.network : facts.ring.network;
     const double ramp = std::min(ring_ramp_per_rail * width(), size / 4);
-    return {size * factor() / bus,
-            facts.ring.base + ((steps - crossings) * local) + (crossings * network) + (ramp / bus)};
+    const double latency = facts.ring.base + ((steps - crossings) * local) + (crossings * network);
+    const bool plateau = protocol == Protocol::simple && !alone() && op == CollectiveOp::all_reduce;
+    return {size * factor() / bus, (latency * (plateau ? simple_ring_plateau : 1)) + (ramp / bus)};
   }
 
   [[nodiscard]] Cost pipeline(double rate, double latency, double stages) const {

@@ -29,9 +29,9 @@ struct GroupShape {
   std::optional<double> nvls;
 };
 
-/// A message of a tree's pipeline, and of a broadcast's.
-inline constexpr base::Bytes tree_piece = base::Bytes{64} << 10;
-inline constexpr base::Bytes broadcast_piece = base::Bytes{512} << 10;
+/// The largest message of a tree or a broadcast. It is small, so that the engines' pipelines fill at once and
+/// the time to fill NCCL's is counted only in `library_cost`.
+inline constexpr base::Bytes pipeline_piece = base::Bytes{64} << 10;
 
 struct Cost {
   double streaming = 0;  ///< The part that grows with the size.

@@ -61,7 +61,7 @@ Phases lay_out_rings(const Layout& layout) {
                                   layout.where);
   const Bytes per_channel = base::divide_up(layout.size, channels);
   const bool chain = layout.op == CollectiveOp::broadcast;
-  const Bytes pieces = chain ? base::divide_up(per_channel, broadcast_piece) : n;
+  const Bytes pieces = chain ? base::divide_up(per_channel, pipeline_piece) : n;
   for (std::size_t channel = 0; channel < layout.channels; ++channel) {
     add_ring(layout.builder, layout.islands, channel, base::divide_up(per_channel, pieces), !chain);
   }

@@ -99,7 +99,7 @@ Bytes add_trees(const Layout& layout, bool chains) {
   const std::size_t nodes = chains ? layout.gpus().size() : layout.islands.size();
   layout.builder.expect_transfers(static_cast<double>(4 * layout.channels * nodes), layout.where);
   const Bytes half = base::divide_up(layout.size, static_cast<Bytes>(2 * layout.channels));
-  const Bytes rounds = base::divide_up(half, tree_piece);
+  const Bytes rounds = base::divide_up(half, pipeline_piece);
   for (std::size_t channel = 0; channel < layout.channels; ++channel) {
     for (const std::size_t shift : {0U, 1U})
       TreeBuilder(layout, channel, shift, base::divide_up(half, rounds), chains).build();

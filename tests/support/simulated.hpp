@@ -6,12 +6,13 @@
 
 namespace closwright::testing {
 
-/// A description that has run on the packet engine.
+/// A description that has run, on the packet engine unless another is named.
 struct Simulated : Built {
   explicit Simulated(const std::string& yaml, const std::vector<std::string>& overrides = {},
-                     const workload::RunOptions& options = {}, const std::filesystem::path& path = "c.yaml")
+                     const workload::RunOptions& options = {}, const std::filesystem::path& path = "c.yaml",
+                     simulation::Engine engine = simulation::Engine::packet)
       : Built(yaml, overrides, path),
-        result(simulation::simulate(description, cluster, {options, simulation::Engine::packet}, findings)),
+        result(simulation::simulate(description, cluster, {options, engine}, findings)),
         said(text_of(result.findings)) {}
 
   [[nodiscard]] const workload::Outcome& outcome() const { return result.runs.front().outcome; }
