@@ -11,6 +11,7 @@
 dgx-a100:
   source: NVLink 600 GB/s, from netbox-community/devicetype-library
   gpus: 8
+  gpu: a100-80gb
   nics: 8
   nic_speed: 200G
   nic_latency: 1.15us
@@ -20,6 +21,7 @@ dgx-a100:
 dgx-h100:
   source: NVLink 900 GB/s, from NVIDIA/dgxc-benchmarking
   gpus: 8
+  gpu: h100
   nics: 8
   nic_speed: 400G
   nic_latency: 1.15us
@@ -29,6 +31,7 @@ dgx-h100:
 dgx-b200:
   source: NVLink 1800 GB/s, from NVIDIA/dgxc-benchmarking
   gpus: 8
+  gpu: b200
   nics: 8
   nic_speed: 400G
   nic_latency: 1.15us
@@ -39,6 +42,7 @@ dgx-b200:
 gb200-nvl72:
   source: NVLink 1800 GB/s, from NVIDIA/dgxc-benchmarking; trays and NICs not checked against a source
   gpus: 4
+  gpu: gb200
   nics: 4
   nic_speed: 400G
   nic_latency: 1.15us

@@ -1,12 +1,16 @@
 #pragma once
 
 #include "description/description.hpp"
+#include "description/model.hpp"
 #include "description/record.hpp"
 
 /// The keys of each part of a description. Each is declared in the source file of that name.
 namespace closwright::description {
 
 Type<ServerGroup> server_group_type();
+Type<Gpu> gpu_type();
+Type<Model> model_type();
+Type<Precision> precision_type();
 Type<Fabric> fabric_type();
 Type<Topology> topology_type();
 Type<Pfc> pfc_type();

@@ -70,6 +70,7 @@ Type<ServerGroup> server_group_type() {
            "How many servers. They are named after the group: gpu-1, gpu-2 and so on.")
       .key("names", &Group::names, types::hostlist(), derived(), "Their names, such as \"h[01-16]\".")
       .key("gpus", &Group::gpus, types::integer(1, limits::gpus_per_server), preset("1"), "GPUs in each.")
+      .key("gpu", &Group::gpu, gpu_type(), derived(), "What they are. Jobs that compute need it.")
       .key("nics", &Group::nics, types::integer(1, limits::gpus_per_server), derived("one for each GPU"),
            "NICs in each. NIC i serves GPU i; fewer or more are shared evenly.")
       .key("nic_speed", &Group::nic_speed, types::rate(), required(), "The speed of one NIC, such as 400G.")

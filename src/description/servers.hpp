@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/units.hpp"
+#include "description/gpu.hpp"
 #include "description/nccl.hpp"
 
 namespace closwright::description {
@@ -32,6 +33,7 @@ struct ServerGroup {
   int count = 0;
   std::vector<std::string> names;  ///< Empty where they follow from the group's name.
   int gpus = 1;
+  std::optional<Gpu> gpu;
   int nics = 0;
   base::Rate nic_speed;
   base::Time nic_latency{};
