@@ -17,6 +17,7 @@ struct Gpu {
   double matmul_efficiency = 1;
   double attention_efficiency = 1;
   double memory_efficiency = 1;
+  double overlap_efficiency = 1;
   base::Time kernel_latency{};
 };
 

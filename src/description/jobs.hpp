@@ -11,6 +11,7 @@
 #include "base/error.hpp"
 #include "base/units.hpp"
 #include "description/nccl.hpp"
+#include "description/training.hpp"
 
 namespace closwright::description {
 
@@ -65,7 +66,7 @@ enum class Placement : std::uint8_t { packed, spread, random };
 struct Job {
   std::string name;
   base::Location where;
-  std::variant<Flows, Pattern, Collective> work;
+  std::variant<Flows, Pattern, Collective, Training> work;
   std::optional<int> gpus;
   std::vector<int> ranks;
   Placement placement = Placement::packed;

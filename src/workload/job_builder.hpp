@@ -65,5 +65,6 @@ class JobBuilder {
 void build(const description::Flows& flows, JobBuilder& builder);
 void build(const description::Pattern& pattern, JobBuilder& builder);
 void build(const description::Collective& collective, JobBuilder& builder);
+void build(const description::Training& training, JobBuilder& builder);
 
 }  // namespace closwright::workload
