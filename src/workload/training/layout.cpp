@@ -27,7 +27,7 @@ int count_replicas(const Training& spec, const JobBuilder& builder) {
   }
   const auto dp = static_cast<int>(gpus / each);
   if (dp % spec.ep != 0) {
-    builder.fail(spec.where, fmt::format("{} replicas cannot form groups of ep {}", dp, spec.ep),
+    builder.fail(spec.where, fmt::format("ep {} does not divide dp {}", spec.ep, dp),
                  "Make 'ep' a divisor of the number of replicas.");
   }
   return dp;

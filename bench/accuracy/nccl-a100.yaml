@@ -1,0 +1,14 @@
+# nccl-tests on DGX A100 with eight rails of InfiniBand.
+format: 1
+servers:
+  gpu: { model: dgx-a100, count: 1 }
+fabrics:
+  net:
+    transport: infiniband
+    switch: qm8700
+    topology: { kind: rail-optimized }
+jobs:
+  run:
+    collective:
+      op: all-reduce
+      size: 1GiB
