@@ -9,20 +9,20 @@ a100-80gb:
   bf16_tflops: 312
   memory: 80GiB
   memory_bandwidth: 2039GB/s
-  matmul_efficiency: 0.74
+  matmul_efficiency: 0.76
   attention_efficiency: 0.55
   memory_efficiency: 0.7
-  overlap_efficiency: 0.8
+  overlap_efficiency: 0.7
   kernel_latency: 5us
 
 a100-40gb:
   bf16_tflops: 312
   memory: 40GiB
   memory_bandwidth: 1555GB/s
-  matmul_efficiency: 0.74
+  matmul_efficiency: 0.76
   attention_efficiency: 0.55
   memory_efficiency: 0.7
-  overlap_efficiency: 0.8
+  overlap_efficiency: 0.7
   kernel_latency: 5us
 
 h100:
@@ -30,10 +30,10 @@ h100:
   fp8_tflops: 1979
   memory: 80GiB
   memory_bandwidth: 3350GB/s
-  matmul_efficiency: 0.6
-  attention_efficiency: 0.45
-  memory_efficiency: 0.7
-  overlap_efficiency: 0.8
+  matmul_efficiency: 0.62
+  attention_efficiency: 0.55
+  memory_efficiency: 0.6
+  overlap_efficiency: 0.7
   kernel_latency: 5us
 
 b200:
@@ -41,10 +41,10 @@ b200:
   fp8_tflops: 4500
   memory: 180GiB
   memory_bandwidth: 8000GB/s
-  matmul_efficiency: 0.6
-  attention_efficiency: 0.45
-  memory_efficiency: 0.7
-  overlap_efficiency: 0.8
+  matmul_efficiency: 0.62
+  attention_efficiency: 0.55
+  memory_efficiency: 0.6
+  overlap_efficiency: 0.7
   kernel_latency: 5us
 
 gb200:
@@ -52,8 +52,8 @@ gb200:
   fp8_tflops: 5000
   memory: 186GiB
   memory_bandwidth: 8000GB/s
-  matmul_efficiency: 0.6
-  attention_efficiency: 0.45
-  memory_efficiency: 0.7
-  overlap_efficiency: 0.8
+  matmul_efficiency: 0.62
+  attention_efficiency: 0.55
+  memory_efficiency: 0.6
+  overlap_efficiency: 0.7
   kernel_latency: 5us

@@ -34,7 +34,7 @@ Type<Gpu> gpu_type() {
            "The same for fused attention.")
       .key("memory_efficiency", &Gpu::memory_efficiency, share, preset("0.7"),
            "The share of the memory's speed that a kernel reaches.")
-      .key("overlap_efficiency", &Gpu::overlap_efficiency, share, preset("0.8"),
+      .key("overlap_efficiency", &Gpu::overlap_efficiency, share, preset("0.7"),
            "The share of its speed that computation keeps while a collective runs beside it.")
       .key("kernel_latency", &Gpu::kernel_latency, types::time({}, base::limits::link_delay), preset("5us"),
            "What each kernel takes to start and to drain.")

@@ -32,7 +32,7 @@ class Iteration {
         gathers_(layout.chunks.size()) {}
 
   void add() {
-    if (spec_.zero == 1 || spec_.zero == 2) gather_weights();
+    if (gathers_once()) gather_weights();
     for (const Step& step : pipeline_order(spec_.pp, spec_.interleave, microbatches_)) {
       add_step(step);
       builder_.expect_operations(0, spec_.where);
@@ -93,16 +93,15 @@ class Iteration {
 
   /// Buckets leave as the last backward pass fills them, so only the last must wait for its end.
   void reduce_gradients(int chunk, const Waits& begun, const Waits& complete) {
-    const Op op = spec_.zero == 0 ? Op::all_reduce : Op::reduce_scatter;
-    queue_buckets(chunk, op, false, begun);
-    queue_buckets(chunk, op, true, complete);
+    queue_buckets(chunk, reduction(), false, begun);
+    queue_buckets(chunk, reduction(), true, complete);
   }
 
   void add_step(const Step& step) {
     std::vector<Waits>& waits = stages_[stage_of(step.chunk)].free;
     const bool in_steady_period = step.microbatch / spec_.pp == 1;
     const auto weight = static_cast<float>(in_steady_period ? 1 + periods_left_out_ : 1);
-    const bool gathers = !step.backward && step.microbatch == 0;
+    const bool gathers = !step.backward && step.microbatch == 0 && gathers_once();
     const bool reduces =
         step.backward && step.microbatch == microbatches_ - 1 && reduces_once() && spec_.overlap.dp;
 
@@ -110,10 +109,18 @@ class Iteration {
     if (gathers) wait_for(gathers_[step.chunk].begun, waits);
     const Waits begun = reduces ? all_of(waits) : Waits{};
     mark(step, passes_.add(step, weight, waits));
+    // Later stages have idle time for these collectives, while the pipeline fills and drains.
+    if (stage_of(step.chunk) == 0 && (reduces || (gathers && spec_.overlap.dp))) {
+      passes_.slow_down(
+          step, bucketed(layout_, layout_.chunks[step.chunk], reduces ? reduction() : Op::all_gather), waits);
+    }
     if (gathers) wait_for(gathers_[step.chunk].complete, waits);
     if (reduces) reduce_gradients(step.chunk, begun, all_of(waits));
     pass_on(step, weight, waits);
   }
+
+  [[nodiscard]] Op reduction() const { return spec_.zero == 0 ? Op::all_reduce : Op::reduce_scatter; }
+  [[nodiscard]] bool gathers_once() const { return spec_.zero == 1 || spec_.zero == 2; }
 
   /// From ZeRO-2 on, gradients are not kept whole, and every pass reduces its own.
   [[nodiscard]] bool reduces_once() const { return spec_.zero < 2 && layout_.copies() > 1; }

@@ -44,7 +44,6 @@ bool PassWriter::overlaps(Group group, const Pass& pass) const {
 
 PassWriter::Cost PassWriter::cost_of(const Pass& pass, int stage, int replica,
                                      std::map<Team*, base::Time>& known) {
-  const double efficiency = times_.gpu() ? times_.gpu()->overlap_efficiency : 1;
   Cost cost;
   Breakdown folded;
   for (const Group group : groups) {
@@ -57,7 +56,7 @@ PassWriter::Cost PassWriter::cost_of(const Pass& pass, int stage, int replica,
       for (const Traffic& traffic : pass.traffic)
         seconds += traffic.group == group ? team.seconds(traffic) : 0;
       entry->second = base::from_seconds(added_seconds(
-          seconds, cover_of(activity, pass.work, layout_.spec.overlap), efficiency, team.inside()));
+          seconds, cover_of(activity, pass.work, layout_.spec.overlap), overlap_efficiency(), team.inside()));
     }
     folded[activity] += entry->second;
     if (group == Group::context && !team.inside() && overlaps(group, pass))
@@ -124,6 +123,20 @@ std::vector<OperationId> PassWriter::add(const Step& step, float weight, std::ve
   }
   for (int replica = 0; replica < layout_.dp; ++replica) append(waits[replica], beside[replica]);
   return computations;
+}
+
+void PassWriter::slow_down(const Step& step, const std::vector<Traffic>& beside, std::vector<Waits>& waits) {
+  const int stage = step.chunk % layout_.spec.pp;
+  double seconds = 0;
+  for (const Traffic& traffic : beside) seconds += teams_.of(traffic.group, stage, 0).seconds(traffic);
+  const double lost = added_seconds(seconds, prepared(step).pass.work.total, overlap_efficiency(), false);
+  if (lost == 0) return;
+  for (int replica = 0; replica < layout_.dp; ++replica) {
+    waits[replica] = {{builder_.add({.duration = base::from_seconds(lost),
+                                     .after = std::move(waits[replica]),
+                                     .activity = Activity::data_parallel,
+                                     .lane = layout_.lane(stage, replica)})}};
+  }
 }
 
 }  // namespace closwright::workload::training

@@ -18,6 +18,10 @@ class PassWriter {
   /// Returns each replica's computation.
   std::vector<OperationId> add(const Step& step, float weight, std::vector<Waits>& waits);
 
+  /// Adds the time that a pass loses to collectives among replicas, which run beside it but not as part of
+  /// it.
+  void slow_down(const Step& step, const std::vector<Traffic>& beside, std::vector<Waits>& waits);
+
  private:
   /// A pass on one replica, with the communication that has a closed form folded in.
   struct Cost {
@@ -33,6 +37,9 @@ class PassWriter {
 
   Prepared prepare(const Step& step);
   Cost cost_of(const Pass& pass, int stage, int replica, std::map<Team*, base::Time>& known);
+  [[nodiscard]] double overlap_efficiency() const {
+    return times_.gpu() ? times_.gpu()->overlap_efficiency : 1;
+  }
   [[nodiscard]] bool overlaps(Group group, const Pass& pass) const;
 
   /// The group's collectives that cross the fabric begin after `starts`, and are added to `ends`.
