@@ -164,6 +164,13 @@ void check_no_stray_cell(const Records& records, const Header& header, const Loc
 std::string Row::numeric(std::size_t column) const {
   std::string text = cells[column];
   const std::size_t comma = text.find(',');
+  const std::size_t point = text.find('.');
+  const bool bare = text.find_first_not_of("0123456789.") == std::string::npos;
+  if (decimal_comma && bare && point != std::string::npos && text.size() == point + 4 &&
+      !text.starts_with("0.")) {
+    throw ValueError(fmt::format("the point in {} may mark decimals or thousands", quote(text)),
+                     "Write it with no thousands separator.");
+  }
   if (comma == std::string::npos) return text;
   const std::size_t decimals =
       std::min(text.find_first_not_of("0123456789", comma + 1), text.size()) - comma - 1;

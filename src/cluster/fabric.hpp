@@ -37,6 +37,9 @@ struct LinkEnd {
   std::uint32_t label = 0;  ///< Index into Fabric::port_labels.
 };
 
+/// As SONiC's headroom calculation takes it, for fibre and copper alike.
+inline base::Time delay_of(base::Length cable) { return base::from_seconds(cable.metres / 1.98e8); }
+
 struct Link {
   LinkEnd a;
   LinkEnd b;

@@ -56,12 +56,35 @@ void link_fabric(Fabric& fabric, const std::vector<ServerGroup>& groups, const V
   }
 }
 
+/// `--set` creates what is missing, so a misspelt name there makes a new entry and changes nothing else.
+void doubt_new_entries(const Value& root) {
+  for (const char* section : {"servers", "fabrics", "jobs"}) {
+    const Node* entries = root.node.find(section);
+    if (entries == nullptr) continue;
+    std::vector<std::string> written;
+    for (const Node& entry : entries->children) {
+      const std::string origin = entry.where().file;
+      if (entry.line > 0) written.push_back(entry.key);
+      if (entry.line > 0 || written.empty() ||
+          !origin.starts_with(fmt::format("--set {}.{}.", section, entry.key)))
+        continue;
+      root.reading.findings.push_back(
+          {"new-entry",
+           base::Severity::warning,
+           fmt::format("{} adds {} to the {}.", origin, base::quote(entry.key), section),
+           {entry.key},
+           "If you meant to change one: " + base::suggest(entry.key, written)});
+    }
+  }
+}
+
 void link(Description& description, const Value& value) {
   if (description.servers.empty())
     value.fail_at("servers", "there is no group", "Add 'gpu: {model: dgx-h100, count: 8}'.");
   if (description.fabrics.empty())
     value.fail_at("fabrics", "there is none", "Add 'compute: {switch: sn5600}'.");
   check_gpu_count(description.servers);
+  doubt_new_entries(value);
   const Value fabrics = value.child(*value.node.find("fabrics"));
   for (Fabric& fabric : description.fabrics) {
     link_fabric(fabric, description.servers, fabrics.child(*fabrics.node.find(fabric.name)));
@@ -89,8 +112,9 @@ const Type<Description>& description_type() {
                "The networks that join them.")
           .key("jobs", &Description::jobs, types::named(job_type()), derived(),
                "What runs on them, side by side.")
-          .key("faults", &Description::faults, types::list(fault_type()), derived(), "What goes wrong meanwhile.")
-.key("simulation", &Description::simulation,
+          .key("faults", &Description::faults, types::list(fault_type()), derived(),
+               "What goes wrong meanwhile.")
+          .key("simulation", &Description::simulation,
                Record<Simulation>()
                    .key("stop", &Simulation::stop, types::or_word(types::time(), "never", base::never),
                         preset("never"), "The simulated time at which a run ends, finished or not.")

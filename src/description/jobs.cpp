@@ -59,7 +59,8 @@ Type<Flows> flows_type() {
             Flows flows = value.node.kind == Node::Kind::scalar
                               ? read_flow_table(types::file().read(value), value.reading.findings)
                               : Flows{value.node.where().file, list.read(value)};
-            if (flows.list.empty()) value.fail("there is no flow", "List at least one, or remove the job.");
+            if (flows.list.empty())
+              value.fail("there is no flow in " + flows.file, "List at least one, or remove the job.");
             return flows;
           },
           {.kind = Shape::Kind::either, .parts = {types::file().shape, list.shape}}};

@@ -161,14 +161,26 @@ class Builder : public YAML::EventHandler {
   std::int64_t nodes_ = 0;
 };
 
-/// yaml-cpp takes a tab for part of the key that follows it, which leads to baffling messages.
-void refuse_tab_indents(std::string_view text, const std::string& file) {
+/// yaml-cpp takes these for part of a key, which leads to baffling messages about a later line.
+void refuse_lookalikes(std::string_view text, const std::string& file) {
   int number = 0;
   for (const std::string_view line : base::split(text, '\n')) {
     ++number;
-    const std::size_t content = line.find_first_not_of(" \t");
-    if (content != std::string_view::npos && line[content] != '#' && line.starts_with('\t')) {
+    const std::string_view content = base::trim(line);
+    if (content.empty() || content.starts_with('#')) continue;
+    const std::string_view indent = line.substr(0, static_cast<std::size_t>(content.data() - line.data()));
+    if (line.starts_with('\t'))
       throw base::InputError({file, number}, "this line is indented with a tab", "YAML indents with spaces.");
+    if (indent.find_first_not_of(" \t") != std::string_view::npos) {
+      throw base::InputError({file, number}, "this line is indented with no-break or wide spaces",
+                             "Retype them as plain spaces.");
+    }
+    const std::size_t key_end =
+        std::min(content.size(), content.find_first_not_of("abcdefghijklmnopqrstuvwxyz_ "));
+    const std::string_view after_key = content.substr(key_end);
+    if (key_end > 0 && (after_key.starts_with("\uff1a") || after_key.starts_with('='))) {
+      throw base::InputError({file, number}, "this key is not followed by a plain colon",
+                             "Write it as 'key: value'.");
     }
   }
 }
@@ -198,7 +210,7 @@ std::string to_yaml(const Node& node) {
 }
 
 Node parse_yaml(const std::string& text, const std::string& file, bool count_lines) {
-  if (count_lines) refuse_tab_indents(text, file);
+  if (count_lines) refuse_lookalikes(text, file);
   Builder builder(file, count_lines);
   std::istringstream stream(text);
   try {

@@ -58,13 +58,15 @@ std::string summary(const Plan& plan) {
 
 std::string cables_csv(const cluster::Cluster& cluster) {
   base::CsvWriter csv;
-  csv.row({"a_device", "a_port", "b_device", "b_port", "speed", "length", "delay", "fabric"});
+  csv.row({"a_device", "a_port", "b_device", "b_port", "speed", "length", "delay", "loss", "fabric"});
   for (const cluster::Fabric& fabric : cluster.fabrics) {
     for (const cluster::Link& link : fabric.links) {
+      const bool follows_length = link.length && cluster::delay_of(*link.length) == link.delay;
       csv.row({cluster.name_of(link.a.node, fabric), fabric.port_labels[link.a.label],
                cluster.name_of(link.b.node, fabric), fabric.port_labels[link.b.label],
                base::exact(link.speed), link.length ? fmt::format("{}m", link.length->metres) : "",
-               base::exact(link.delay), fabric.name});
+               follows_length ? "" : base::exact(link.delay),
+               link.loss > 0 ? fmt::format("{}", link.loss) : "", fabric.name});
     }
   }
   return std::move(csv).finish();

@@ -64,7 +64,9 @@ void explain_drops(const Evidence& evidence, base::Findings& findings) {
          fmt::format("Links corrupted {}, most of all after {}. {}", base::counted(drops.total, "packet"),
                      evidence.place_of(drops.worst), resent),
          {evidence.owner_of(drops.worst)},
-         "Losses cost least with 'recovery: selective'."});
+         evidence.spec.recovery == description::Recovery::selective
+             ? ""
+             : "Losses cost less with 'recovery: selective'."});
   }
   if (counters.drops == 0 && counters.timeouts > 0 && evidence.outcome.status != workload::Status::stuck) {
     findings.push_back(
@@ -88,11 +90,10 @@ void explain_pauses(const Evidence& evidence, base::Findings& findings) {
   findings.push_back(
       {"pfc-pauses",
        share < harmless_share ? Severity::note : Severity::warning,
-       fmt::format("Switches sent {}, most of all from {}. {} was held for {}, {:.2g}% of the run, and "
+       fmt::format("Switches sent {}, most of all from {}. {} was held for {}, {:.1f}% of the run, and "
                    "with it every flow of that priority on that port.",
                    base::counted(outcome.counters.pfc_pauses, "PFC pause"), evidence.place_of(loudest),
-                   evidence.place_of(longest), base::show(outcome.ports[longest].paused),
-                   std::min(99.0, share * 100)),
+                   evidence.place_of(longest), base::show(outcome.ports[longest].paused), share * 100),
        {evidence.owner_of(loudest), evidence.owner_of(longest)},
        dcqcn ? "Lower the ECN thresholds, or give senders a window, so that they slow down first."
              : "A congestion control with a window, or a larger 'pfc.alpha', leads to fewer pauses."});
@@ -141,6 +142,23 @@ void explain_idle_links(const Evidence& evidence, base::Findings& findings) {
        "Try a shorter 'increase_interval', a larger 'additive_increase', or 'congestion_control: hpcc'."});
 }
 
+void explain_latency(const Evidence& evidence, base::Findings& findings) {
+  for (const JobResult& job : evidence.jobs) {
+    if (job.rows.size() != 1) continue;
+    const SweepRow& row = job.rows.front();
+    const std::uint32_t repeat = evidence.program.operations[row.operations.first].repeat;
+    if (row.idle_time * repeat < 2 * job.bound) continue;
+    findings.push_back(
+        {"latency-bound",
+         Severity::note,
+         fmt::format("Job {} would take {} even on an idle fabric, against a bandwidth bound of {}. Its "
+                     "pieces are so small that the latency of its steps sets its time.",
+                     job.name, base::show(row.idle_time), base::show(job.bound / repeat)),
+         {job.name},
+         "More bandwidth would gain little. Larger collectives, or fewer ranks, use the links better."});
+  }
+}
+
 void explain_unused_fabric(const Evidence& evidence, base::Findings& findings) {
   for (const JobResult& job : evidence.jobs) {
     const auto transfers =
@@ -166,6 +184,7 @@ void explain(const Evidence& evidence, base::Findings& findings) {
   explain_engines(evidence, findings);
   explain_pauses(evidence, findings);
   explain_idle_links(evidence, findings);
+  explain_latency(evidence, findings);
   explain_unused_fabric(evidence, findings);
 }
 

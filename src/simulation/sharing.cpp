@@ -142,10 +142,17 @@ class Sharing {
     return *std::ranges::max_element(crowds, {}, [](const Crowd& crowd) { return crowd.flows.size(); });
   }
 
-  static std::string among(const std::vector<Crowd>& crowds) {
-    return crowds.size() == 1
-               ? ""
-               : fmt::format(" It is the worst of {}.", base::counted(std::ssize(crowds), "such port"));
+  [[nodiscard]] std::string among(const std::vector<Crowd>& crowds) const {
+    std::vector<std::string> jobs;
+    for (const JobResult& job : evidence_.jobs) {
+      const auto own = [&](TransferId id) { return id >= job.transfers.first && id < job.transfers.end; };
+      if (std::ranges::any_of(largest(crowds).flows, own)) jobs.push_back(job.name);
+    }
+    const std::string whose =
+        evidence_.jobs.size() == 1 ? "" : fmt::format(" They belong to {}.", base::join(jobs));
+    return crowds.size() == 1 ? whose
+                              : fmt::format("{} It is the worst of {}.", whose,
+                                            base::counted(std::ssize(crowds), "such port"));
   }
 
   [[nodiscard]] base::Finding about_collisions(const std::vector<Crowd>& crowds) const {

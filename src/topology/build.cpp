@@ -8,7 +8,7 @@
 #include "base/limits.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
-#include "topology/kinds.hpp"
+#include "topology/doubts.hpp"
 
 namespace closwright::topology {
 namespace {
@@ -32,11 +32,12 @@ void add_servers(const description::Description& description, cluster::Cluster& 
             "Give each server a name of its own.");
       }
       const auto server = static_cast<cluster::ServerId>(cluster.servers.size());
-      if (!group.nvlink || i % static_cast<std::size_t>(group.nvlink->servers) == 0) cluster.domains.push_back({server, server});
+      if (!group.nvlink || i % static_cast<std::size_t>(group.nvlink->servers) == 0)
+        cluster.domains.push_back({server, server});
       ++cluster.domains.back().end;
-      cluster.servers.push_back({std::move(name), kind, cluster.gpu_count(), static_cast<std::uint32_t>(cluster.domains.size() - 1)});
-      cluster.server_of_gpu.insert(cluster.server_of_gpu.end(), static_cast<std::size_t>(group.gpus),
-                                   server);
+      cluster.servers.push_back({std::move(name), kind, cluster.gpu_count(),
+                                 static_cast<std::uint32_t>(cluster.domains.size() - 1)});
+      cluster.server_of_gpu.insert(cluster.server_of_gpu.end(), static_cast<std::size_t>(group.gpus), server);
     }
   }
 }
@@ -110,6 +111,7 @@ cluster::Cluster build_cluster(const description::Description& description, base
     add_nics(description, site);
     std::visit([&](const auto& kind) { build(kind, site); }, spec.topology);
     set_hash_inputs(description.seed, site);
+    doubt_settings(site);
   }
   return cluster;
 }

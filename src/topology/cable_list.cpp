@@ -8,7 +8,7 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
-#include "topology/kinds.hpp"
+#include "topology/doubts.hpp"
 
 namespace closwright::topology {
 namespace {
@@ -64,6 +64,7 @@ class CableListBuilder {
     assign_tiers();
     lay_cables();
     report_slowed_cables();
+    doubt_cables(cables_, file_, site_);
     report_uncabled_nics();
     fabric_.design.kind = "file";
   }
@@ -79,6 +80,17 @@ class CableListBuilder {
     if (std::ranges::none_of(cables_, differs)) return;
     if (const auto blank = std::ranges::find(cables_, "", &formats::Cable::fabric); blank != cables_.end()) {
       fail(blank->line, "the column 'fabric' is empty here, but not in other rows", "Fill it in.");
+    }
+    const std::vector<std::string> own{fabric_.name};
+    const auto misspelt = std::ranges::find_if(cables_, [&](const formats::Cable& cable) {
+      return cable.fabric != fabric_.name && base::nearest(cable.fabric, own);
+    });
+    if (misspelt != cables_.end()) {
+      site_.findings.push_back(
+          {"similar-names", base::Severity::warning,
+           fmt::format("{}:{}: this row is for a fabric {}, and is left out of {}.", file_, misspelt->line,
+                       base::quote(misspelt->fabric), base::quote(fabric_.name)),
+           own, "Correct it if the two are one fabric."});
     }
     const auto others =
         std::erase_if(cables_, [&](const formats::Cable& cable) { return cable.fabric != fabric_.name; });

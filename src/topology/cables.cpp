@@ -8,9 +8,6 @@
 namespace closwright::topology {
 namespace {
 
-/// As SONiC's headroom calculation takes it, for fibre and copper alike.
-constexpr double signal_metres_per_second = 1.98e8;
-
 /// Within a row, between rows, and across a hall.
 constexpr std::array<base::Length, 3> typical_lengths{{{10}, {30}, {50}}};
 
@@ -30,7 +27,7 @@ void lay_cable(cluster::Link& link, int tier, const description::Links& links,
   const base::Length length =
       link.length.value_or(typical_lengths[static_cast<std::size_t>(std::min(tier, 2))]);
   if (!given) link.length = length;
-  link.delay = given.value_or(base::from_seconds(length.metres / signal_metres_per_second));
+  link.delay = given.value_or(cluster::delay_of(length));
   link.loss = own_loss.value_or(links.loss);
 }
 
@@ -39,7 +36,7 @@ std::string cable_assumption(const description::Links& links) {
   return fmt::format(
       "Cables have typical lengths: {} to a leaf, {} to a spine and {} to the core, at {:.2f} ns a metre.",
       base::show(typical_lengths[0]), base::show(typical_lengths[1]), base::show(typical_lengths[2]),
-      1e9 / signal_metres_per_second);
+      base::to_us(cluster::delay_of({1000})));
 }
 
 }  // namespace closwright::topology

@@ -115,13 +115,14 @@ class TreeBuilder {
     return first;
   }
 
-  /// "33", or "17/2" for the second link of a port that is broken out.
+  /// "33", or "17s1" for the second link of a port that is broken out. A spreadsheet would take 17/2 for a
+  /// date.
   std::uint32_t label(int position, int lanes, int ports_before = 0) {
     const int port = ports_before + (position / lanes) + 1;
     const int lane = lanes == 1 ? 0 : (position % lanes) + 1;
     const auto [entry, is_new] = labels_.try_emplace({port, lane}, fabric_.port_labels.size());
     if (is_new)
-      fabric_.port_labels.push_back(lane == 0 ? std::to_string(port) : fmt::format("{}/{}", port, lane));
+      fabric_.port_labels.push_back(lane == 0 ? std::to_string(port) : fmt::format("{}s{}", port, lane - 1));
     return entry->second;
   }
 
@@ -210,6 +211,14 @@ class TreeBuilder {
     }
     if (std::string cables = cable_assumption(site_.spec.links); !cables.empty()) {
       design.assumptions.push_back(std::move(cables));
+    }
+    if (shape_.tiers == 3 && leaf_count_ <= shape_.spine.down) {
+      site_.findings.push_back(
+          {"unused-tier",
+           base::Severity::note,
+           fmt::format("All leaves of fabric {} are in one pod, so its core carries nothing.", fabric_.name),
+           {fabric_.name},
+           "Remove 'tiers', unless the core is there for growth."});
     }
     const bool uplink_keys = tree_.oversubscription != 1 || tree_.parallel_links || tree_.uplink_speed;
     if ((shape_.tiers == 1 && uplink_keys) || (shape_.tiers < 3 && tree_.core_oversubscription != 1)) {

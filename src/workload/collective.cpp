@@ -25,7 +25,8 @@ void build(const description::Collective& collective, JobBuilder& builder) {
     job.sweep.push_back({size,
                          {first, last + 1},
                          std::string(name_of(choice.algorithm)),
-                         std::string(library ? name_of(choice.protocol) : "none")});
+                         std::string(library ? name_of(choice.protocol) : "none"),
+                         communicator.estimate(collective.op, size)});
   }
 
   job.kind = "collective";

@@ -129,6 +129,7 @@ struct SweepStep {
   cluster::IdRange operations;
   std::string algorithm;
   std::string protocol;
+  base::Time idle_time{};  ///< On an idle, non-blocking fabric.
 };
 
 struct Job {

@@ -176,7 +176,7 @@ TEST(Collectives, AnNvLinkDomainSpansServersInBothEngines) {
     EXPECT_EQ(run(yaml, {"servers.g.model=gb200-nvl72"}, engine).result.network.bytes_delivered, 0);
     // Two racks: each of the 143 chunks of a ring leaves both of them once.
     EXPECT_EQ(run(yaml, {"servers.g={model: gb200-nvl72, count: 36}"}, engine).result.network.bytes_delivered,
-              2 * 143 * (9 << 20) / 144);
+              2 * 143 * ((9 << 20) / 144));
   }
 }
 

@@ -82,7 +82,7 @@ TEST(Tree, AFasterPortIsBrokenOut) {
   const Built built("servers: {gpu: {model: dgx-h100, count: 16}}\nfabrics: {net: {switch: sn5600}}");
   EXPECT_THAT(switches_by_tier(built), ElementsAre(1));
   EXPECT_EQ(built.cluster.place_of(built.fabric().ports_of(127).front().reverse, built.fabric()),
-            "leaf-1 port 64/2");
+            "leaf-1 port 64s1");
 }
 
 void check_ports(const cluster::Fabric& fabric, int ports) {

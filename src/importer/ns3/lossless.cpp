@@ -73,11 +73,13 @@ std::string map_ecn(Settings& settings, const Network& network, bool heeded, Gap
   const auto kmax = read_map(settings, "KMAX_MAP", kilobytes, network, missing, spare);
   const auto pmax = read_map(settings, "PMAX_MAP", share, network, missing, spare);
 
-  std::string yaml = "    ecn:\n      by_speed:\n";
+  const bool one_speed = network.switch_speeds.size() == 1;
+  std::string yaml = one_speed ? "" : "    ecn:\n      by_speed:\n";
   std::vector<std::string> crossed;
   for (const Rate speed : network.switch_speeds) {
     if (kmin.at(speed) > kmax.at(speed)) crossed.push_back(base::show(speed));
-    yaml += fmt::format("        {}: {{kmin: {}KB, kmax: {}KB, pmax: {}}}\n", base::exact(speed),
+    yaml += fmt::format("    {}: {{kmin: {}KB, kmax: {}KB, pmax: {}}}\n",
+                        one_speed ? "ecn" : "    " + base::exact(speed),
                         std::min(kmin.at(speed), kmax.at(speed)), kmax.at(speed), pmax.at(speed));
   }
 
