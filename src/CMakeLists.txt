@@ -5,6 +5,7 @@ file(GLOB catalogue CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/catalogue/*.yaml)
 closwright_embed(description description::catalogue_files ${catalogue})
 closwright_folder(cluster LAYER 1 USES base)
 closwright_folder(formats LAYER 1 USES base)
+target_include_directories(formats SYSTEM PUBLIC ${PROTOZERO_INCLUDE})
 
 closwright_folder(topology LAYER 2 USES base cluster description formats)
 closwright_folder(workload LAYER 2 USES base cluster description formats)

@@ -98,7 +98,7 @@ Type<Pattern> pattern_type() {
 }
 
 void check_job(Job& job, const Value& value) {
-  const std::vector<std::string> kinds{"flows", "pattern", "collective", "training"};
+  const std::vector<std::string> kinds{"flows", "pattern", "collective", "training", "trace"};
   if (std::ranges::count_if(kinds, [&](const std::string& kind) { return value.has(kind); }) != 1) {
     value.fail("a job needs exactly one of " + base::join(kinds, "or"), "Make a job of each kind of work.");
   }
@@ -129,6 +129,7 @@ Type<Job> job_type() {
       .key("pattern", &Job::work, pattern_type(), derived(), "Synthetic traffic among the job's GPUs.")
       .key("collective", &Job::work, collective_type(), derived(), "One collective among them.")
       .key("training", &Job::work, training_type(), derived(), "One iteration of training a transformer.")
+      .key("trace", &Job::work, trace_type(), derived(), "A Chakra execution trace or a SimAI workload file.")
       .key("gpus", &Job::gpus, types::integer(1, limits::gpus), derived("all that are free"),
            "How many GPUs it takes.")
       .key("ranks", &Job::ranks, types::list(types::integer(0, last_gpu)), derived(),

@@ -11,6 +11,7 @@
 #include "base/error.hpp"
 #include "base/units.hpp"
 #include "description/nccl.hpp"
+#include "description/trace.hpp"
 #include "description/training.hpp"
 
 namespace closwright::description {
@@ -66,7 +67,7 @@ enum class Placement : std::uint8_t { packed, spread, random };
 struct Job {
   std::string name;
   base::Location where;
-  std::variant<Flows, Pattern, Collective, Training> work;
+  std::variant<Flows, Pattern, Collective, Training, Trace> work;
   std::optional<int> gpus;
   std::vector<int> ranks;
   Placement placement = Placement::packed;

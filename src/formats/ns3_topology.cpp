@@ -12,11 +12,9 @@ namespace {
 namespace limits = base::limits;
 
 void refuse_simai_header(const Ns3Tokens& tokens) {
-  const std::vector<std::string_view> head = tokens.line(0, 7);
-  if (head.size() != 6 || is_digits(head.back()) || !std::all_of(head.begin(), head.end() - 1, is_digits))
-    return;
-  throw base::InputError(tokens.where(), "this is a topology of SimAI, whose NVSwitches cannot be imported",
-                         "Describe the servers with 'nvlink' and the fabric with 'topology' instead.");
+  if (!has_simai_header(tokens)) return;
+  throw base::InputError(tokens.where(), "this is a topology of SimAI, not of the original simulator",
+                         "Give it to 'closwright import' on the command line.");
 }
 
 /// The original's first line may hold a fourth number too, a switch's id, but then fewer ids follow it.
@@ -42,6 +40,31 @@ Ns3Link read_link(Ns3Tokens& tokens, std::int64_t nodes) {
 
 }  // namespace
 
+bool has_simai_header(const Ns3Tokens& tokens) {
+  const std::vector<std::string_view> head = tokens.line(0, 7);
+  return head.size() == 6 && !is_digits(head.back()) && std::all_of(head.begin(), head.end() - 1, is_digits);
+}
+
+void read_switch_ids(Ns3Tokens& tokens, std::string_view noun, std::int64_t count, Ns3Topology& topology) {
+  for (std::int64_t i = 0; i < count; ++i) {
+    tokens.start_record(noun, i, count);
+    const auto id = static_cast<std::size_t>(tokens.integer("id", 0, std::ssize(topology.is_switch) - 1));
+    if (topology.is_switch[id]) {
+      throw base::InputError(tokens.where(), fmt::format("switch {} is listed twice", id),
+                             "List each switch once, and check the count of switches.");
+    }
+    topology.is_switch[id] = true;
+  }
+}
+
+void read_links(Ns3Tokens& tokens, std::int64_t count, Ns3Topology& topology) {
+  for (std::int64_t i = 0; i < count; ++i) {
+    tokens.start_record("link", i, count);
+    topology.links.push_back(read_link(tokens, std::ssize(topology.is_switch)));
+  }
+  topology.rest = tokens.rest();
+}
+
 Ns3Topology read_ns3_topology(const std::filesystem::path& path) {
   Ns3Tokens tokens(path);
   const std::int64_t nodes = tokens.integer("count of nodes", 1, limits::gpus);
@@ -53,20 +76,8 @@ Ns3Topology read_ns3_topology(const std::filesystem::path& path) {
   if (topology.counts_tors) tokens.integer("count of top-of-rack switches", 0, switches);
   const std::int64_t links = tokens.integer("count of links", 0, limits::links);
 
-  for (std::int64_t i = 0; i < switches; ++i) {
-    tokens.start_record("switch", i, switches);
-    const auto id = static_cast<std::size_t>(tokens.integer("id", 0, nodes - 1));
-    if (topology.is_switch[id]) {
-      throw base::InputError(tokens.where(), fmt::format("switch {} is listed twice", id),
-                             "List each switch once, and check the count of switches.");
-    }
-    topology.is_switch[id] = true;
-  }
-  for (std::int64_t i = 0; i < links; ++i) {
-    tokens.start_record("link", i, links);
-    topology.links.push_back(read_link(tokens, nodes));
-  }
-  topology.rest = tokens.rest();
+  read_switch_ids(tokens, "switch", switches, topology);
+  read_links(tokens, links, topology);
   return topology;
 }
 

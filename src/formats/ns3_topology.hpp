@@ -30,4 +30,9 @@ struct Ns3Topology {
 /// rate for each link.
 Ns3Topology read_ns3_topology(const std::filesystem::path& path);
 
+/// The parts that SimAI's topologies share. `is_switch` must have its size.
+bool has_simai_header(const Ns3Tokens& tokens);
+void read_switch_ids(Ns3Tokens& tokens, std::string_view noun, std::int64_t count, Ns3Topology& topology);
+void read_links(Ns3Tokens& tokens, std::int64_t count, Ns3Topology& topology);
+
 }  // namespace closwright::formats

@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "importer/ns3/import.hpp"
+#include "importer/simai/import.hpp"
 
 namespace closwright::importer {
 namespace {
@@ -20,6 +21,7 @@ struct Format {
 
 /// The first format that recognises one of the paths is given them all.
 constexpr std::array formats{
+    Format{"a topology file of SimAI", simai::recognises, simai::import_run},
     Format{"the config.txt of the ns-3 RDMA simulator", ns3::recognises, ns3::import_run},
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace closwright::importer {
@@ -34,6 +35,28 @@ std::string yaml_comment(std::string_view text, bool item) {
 
 std::filesystem::path side_file(const std::filesystem::path& out, std::string_view name) {
   return out.parent_path() / fmt::format("{}-{}", out.stem().string(), name);
+}
+
+std::string heading(std::string_view what, const std::vector<std::filesystem::path>& sources,
+                    const base::Findings& findings) {
+  const std::vector<std::string> names(sources.begin(), sources.end());
+  std::string text = yaml_comment(fmt::format("{}, imported from {}.", what, base::join(names)));
+  text += "#\n# Not carried over:\n";
+  for (const base::Finding& finding : findings) {
+    text += yaml_comment(fmt::format("{}: {}", name_of(finding.severity), finding.message), true);
+  }
+  return text;
+}
+
+void refuse_overwriting(const std::vector<std::filesystem::path>& sources,
+                        const std::vector<base::OutputFile>& files) {
+  for (const base::OutputFile& file : files) {
+    for (const std::filesystem::path& source : sources) {
+      if (std::error_code ignored; !std::filesystem::equivalent(source, file.path, ignored)) continue;
+      throw base::InputError({file.path.string()}, "this is one of the files that are being imported",
+                             "Choose another name with --out.");
+    }
+  }
 }
 
 }  // namespace closwright::importer

@@ -64,6 +64,7 @@ class JobBuilder {
 
 void build(const description::Flows& flows, JobBuilder& builder);
 void build(const description::Pattern& pattern, JobBuilder& builder);
+void build(const description::Trace& trace, JobBuilder& builder);
 void build(const description::Collective& collective, JobBuilder& builder);
 void build(const description::Training& training, JobBuilder& builder);
 
