@@ -10,6 +10,7 @@ export interface Report {
   findings: Finding[];
   completion: Completion[];
   fabrics: FabricView[];
+  iterations?: Iteration[];
 }
 
 export interface Finding {
@@ -53,15 +54,27 @@ export interface Part {
 
 export interface Simulation {
   engine: string;
+  /** Why this engine ran. */
+  engine_reason?: string;
   status: "complete" | "interrupted" | "stopped" | "stuck";
   findings: Finding[];
   assumptions: string[];
   jobs: Record<string, Job>;
   network: NetworkCounters;
+  /** Only when both engines ran. */
+  comparison?: { jobs: Record<string, EngineTimes> };
+}
+
+/** A time is null, and so is the difference, where the job did not finish. */
+export interface EngineTimes {
+  packet_time_us: number | null;
+  flow_time_us: number | null;
+  /** Flow over packet, less 1. */
+  difference: number | null;
 }
 
 export interface Job {
-  kind: "flows" | "pattern" | "collective";
+  kind: "flows" | "pattern" | "collective" | "training" | "inference" | "checkpoint" | "trace";
   /** Such as "all-reduce of 1.074 GB on 64 GPUs". */
   summary: string;
   fabric: string;
@@ -76,6 +89,40 @@ export interface Job {
   fct_us: { mean: number; p50: number; p99: number; max: number } | null;
   algbw_gbyte_s?: number;
   busbw_gbyte_s?: number;
+  /** The headline results of its kind of job, ready to show. */
+  figures?: { label: string; text: string }[];
+  /** Seconds by activity, along the critical path. They add up to the job's time. */
+  breakdown_s?: Record<string, number>;
+  /** One row for a collective that does not sweep. */
+  sweep?: SweepRow[];
+}
+
+export interface SweepRow {
+  size_bytes: number;
+  time_us: number;
+  algbw_gbyte_s: number;
+  busbw_gbyte_s: number;
+  algorithm: string;
+  protocol: string;
+}
+
+export interface Iteration {
+  job: string;
+  /** The labels of the rows, 64 at most. */
+  lanes: string[];
+  end_us: number;
+  /** How many repeats of the steady state are not drawn. */
+  left_out_periods: number;
+  /** About 20,000 at most. */
+  spans: Span[];
+}
+
+export interface Span {
+  lane: number;
+  start_us: number;
+  end_us: number;
+  activity: string;
+  communication: boolean;
 }
 
 export interface NetworkCounters {

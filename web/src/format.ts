@@ -31,5 +31,23 @@ export const byteRate = (gbyte_s: number) => `${decimal(gbyte_s)} GB/s`;
 /** Never rounds something to nothing. */
 export const percent = (share: number) => (share > 0 && share < 0.005 ? "<1%" : `${count(share * 100)}%`);
 
+const tenths = new Intl.NumberFormat("en-US", { style: "percent", minimumFractionDigits: 1 });
+const change = new Intl.NumberFormat("en-US", {
+  style: "percent",
+  minimumFractionDigits: 1,
+  signDisplay: "exceptZero",
+});
+
+export const finePercent = (share: number) => (share > 0 && share < 0.0005 ? "<0.1%" : tenths.format(share));
+export const signedPercent = (share: number) => change.format(share);
+
+/** In powers of 1,024 where that is exact, as the sizes of a sweep usually are. */
+export function exactSize(bytes: number): string {
+  const units = ["KiB", "MiB", "GiB", "TiB"];
+  const power = units.filter((_, index) => bytes >= 1024 ** (index + 1)).length;
+  const value = bytes / 1024 ** power;
+  return power > 0 && Number.isInteger(value) ? `${count(value)} ${units[power - 1]}` : size(bytes);
+}
+
 export const optional = (value: number | null | undefined, format: (value: number) => string) =>
   value === null || value === undefined ? absent : format(value);

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import type { Page } from "playwright-core";
 import type { Report } from "../src/data";
 import { allSections, markup, sectionsOf, setting, visit } from "./browser";
-import { report, simulation } from "./sample";
+import { report, simulation, trainingReport } from "./sample";
 
 const built = (name: string) => readFileSync(join(setting("CLOSWRIGHT_PAGE_FOLDER"), name), "utf8");
 
@@ -40,7 +40,7 @@ test("markup in any name or message stays text", () =>
   }));
 
 test("long names do not widen the page on a phone", () =>
-  show(report("x".repeat(200)), async (page) => {
+  show(trainingReport("x".repeat(200)), async (page) => {
     await page.setViewportSize({ width: 360, height: 740 });
     await page.reload();
     await page.locator("#completion canvas").waitFor();
@@ -85,4 +85,35 @@ test("a flow run makes no claim about pauses", () =>
 test("a description without jobs shows only its plan", () =>
   show({ ...report(), simulation: null, completion: [] }, async (page) => {
     assert.deepEqual(await sectionsOf(page), ["findings", "fabric", "needs", "assumptions"]);
+  }));
+
+test("a job's figures, breakdown, sweep and engines are shown, and their text stays text", () =>
+  show(trainingReport(markup), async (page) => {
+    assert.equal(await page.locator("#jobs .results dd").textContent(), markup);
+    assert.deepEqual(await page.locator("#breakdown tbody tr").allInnerTexts(), [
+      "Forward pass\t25 µs\t25.0%",
+      "Backward pass\t50 µs\t50.0%",
+      "Data-parallel traffic\t25 µs\t25.0%",
+    ]);
+    assert.match(await page.locator("#breakdown h3").innerText(), /25\.0% of its time/);
+    assert.match(await page.locator("#sweep tbody tr").last().innerText(), /^4 MiB.*60 GB\/s\tring\tsimple$/);
+    assert.equal(await page.locator("#sweep canvas").count(), 1);
+    assert.match(await page.locator("#engines tbody").innerText(), /100 µs\t98 µs\t-2\.0%/);
+    assert.ok((await page.locator("#assumptions").innerText()).includes(`Why this engine: ${markup}`));
+    assert.equal(await page.locator("#injected").count(), 0);
+  }));
+
+test("the iteration timeline names what is under the pointer, also after a zoom", () =>
+  show(trainingReport(), async (page) => {
+    const area = page.locator("#iteration .u-over");
+    const { width, height } = (await area.boundingBox()) ?? assert.fail("the timeline is not drawn");
+    const expectAt = async (across: number, down: number, text: string) => {
+      await area.hover({ position: { x: across * width, y: down * height } });
+      await page.locator("#iteration .detail", { hasText: text }).waitFor({ timeout: 10_000 });
+    };
+    assert.match(await page.locator("#iteration").innerText(), /12 further repeats/);
+    await expectAt(0.1, 0.2, "Forward pass on stage 0: 25 µs");
+    await expectAt(0.9, 0.91, "Data-parallel traffic on net: 25 µs, from 75 µs");
+    await page.getByRole("button", { name: "Zoom in" }).click();
+    await expectAt(0.1, 0.2, "Backward pass on stage 0: 50 µs");
   }));

@@ -1,5 +1,5 @@
 // A small report with every part filled in, for tests to vary.
-import type { Edge, Finding, Report, Simulation, Tier, Timeline } from "../src/data";
+import type { Edge, Finding, Job, Report, Simulation, Tier, Timeline } from "../src/data";
 
 export function tier(label: string, count: number, load: number | null = 0.5): Tier {
   const node = { members: 1, load, pauses: 0, max_queue_bytes: 4096 };
@@ -16,27 +16,26 @@ export const timeline: Timeline = {
   delivered_gbps: [90, 70],
 };
 
+const copy: Job = {
+  kind: "flows",
+  summary: "1 flow",
+  fabric: "net",
+  gpus: 2,
+  bytes: 1e6,
+  time_us: 100,
+  bound_us: 80,
+  flows: 1,
+  completed: 1,
+  fct_us: { mean: 100, p50: 100, p99: 100, max: 100 },
+};
+
 export function simulation(changes: Partial<Simulation> = {}): Simulation {
-  const fct_us = { mean: 100, p50: 100, p99: 100, max: 100 };
   return {
     engine: "packet",
     status: "complete",
     findings: [],
     assumptions: ["Servers add no latency."],
-    jobs: {
-      copy: {
-        kind: "flows",
-        summary: "1 flow",
-        fabric: "net",
-        gpus: 2,
-        bytes: 1e6,
-        time_us: 100,
-        bound_us: 80,
-        flows: 1,
-        completed: 1,
-        fct_us,
-      },
-    },
+    jobs: { copy },
     network: {
       bytes_delivered: 1e6,
       drops: 0,
@@ -105,5 +104,38 @@ export function report(text = "net"): Report {
         timeline,
       },
     ],
+  };
+}
+
+/** The same with a job called `text` that has figures, a breakdown, a sweep and a timeline of two lanes. */
+export function trainingReport(text = "net"): Report {
+  const sweep = [1, 2, 4].map((size) => ({
+    size_bytes: size * 2 ** 20,
+    time_us: 100,
+    algbw_gbyte_s: 10 * size,
+    busbw_gbyte_s: 15 * size,
+    algorithm: "ring",
+    protocol: "simple",
+  }));
+  const job: Job = {
+    ...copy,
+    kind: "training",
+    figures: [{ label: "MFU", text }],
+    breakdown_s: { data_parallel: 25e-6, forward: 25e-6, backward: 50e-6 },
+    sweep,
+  };
+  const spans = [
+    { lane: 0, start_us: 0, end_us: 25, activity: "forward", communication: false },
+    { lane: 0, start_us: 25, end_us: 75, activity: "backward", communication: false },
+    { lane: 1, start_us: 75, end_us: 100, activity: "data_parallel", communication: true },
+  ];
+  return {
+    ...report(text),
+    simulation: simulation({
+      engine_reason: text,
+      jobs: { [text]: job },
+      comparison: { jobs: { [text]: { packet_time_us: 100, flow_time_us: 98, difference: -0.02 } } },
+    }),
+    iterations: [{ job: text, lanes: ["stage 0", text], end_us: 100, left_out_periods: 12, spans }],
   };
 }

@@ -2,6 +2,7 @@ import { useLayoutEffect } from "preact/hooks";
 import uPlot from "uplot";
 import { duration, optional } from "../format";
 import { logTicks } from "../series";
+import { axis, dashes, hues, labelRoom } from "./chart-style";
 import { useWidth } from "./use-width";
 
 export interface StepChartProps {
@@ -19,19 +20,6 @@ export interface StepChartProps {
   /** Charts of one group share their cursor and their zoom. */
   group?: string;
 }
-
-// A canvas is not redrawn for another colour scheme or for print, so these suit light and dark alike.
-// The hues stay apart under red-green colour blindness; dashes tell the lines apart once they repeat.
-const hues = ["#2b83cc", "#d98a00", "#00a07a", "#cc6fa8", "#d2501e", "#858c96"];
-const dashes = [[], [10, 5], [3, 4]];
-const labelRoom = 80;
-
-const axis: uPlot.Axis = {
-  stroke: "#78808c",
-  font: "12px system-ui, sans-serif",
-  grid: { stroke: "#78808c30", width: 1 },
-  ticks: { show: false },
-};
 
 const wholeSteps = Array.from({ length: 13 }, (_, power) => [1, 2, 5].map((n) => n * 10 ** power)).flat();
 

@@ -24,6 +24,7 @@ export const assumptions: Section = {
         {simulation &&
           ` Times, loads and counters are simulated by the ${simulation.engine} engine, not measured.`}
       </p>
+      {simulation?.engine_reason && <p>Why this engine: {simulation.engine_reason}</p>}
       <List title="The plan assumes" items={plan.assumptions} />
       <List title="The simulation assumes" items={simulation?.assumptions ?? []} />
     </>

@@ -1,11 +1,10 @@
+import { Facts } from "../components/facts";
 import { type Column, Table } from "../components/table";
-import type { Job } from "../data";
 import { absent, byteRate, count, duration, optional, percent, size } from "../format";
+import { jobsOf, type NamedJob } from "../jobs";
 import type { Section } from "./section";
 
-type Row = Job & { name: string };
-
-function columns(rows: Row[], severalFabrics: boolean): Column<Row>[] {
+function columns(rows: NamedJob[], severalFabrics: boolean): Column<NamedJob>[] {
   const noCollective = rows.every((job) => job.busbw_gbyte_s === undefined);
   return [
     {
@@ -44,14 +43,27 @@ function columns(rows: Row[], severalFabrics: boolean): Column<Row>[] {
   ];
 }
 
+function Figures({ job: { name, figures = [] } }: { job: NamedJob }) {
+  if (figures.length === 0) return null;
+  return (
+    <figure class="panel results">
+      <figcaption>{name}</figcaption>
+      <Facts facts={figures.map(({ label, text }) => [label, text])} />
+    </figure>
+  );
+}
+
 export const jobs: Section = {
   id: "jobs",
   title: "Jobs",
   applies: ({ simulation }) => simulation !== null,
   Body({ report }) {
-    const rows = Object.entries(report.simulation?.jobs ?? {}).map(([name, job]) => ({ ...job, name }));
+    const rows = jobsOf(report);
     return (
       <>
+        {rows.map((job) => (
+          <Figures key={job.name} job={job} />
+        ))}
         <p class="quiet">
           The bound is the least time that bandwidth allows, and efficiency is the bound divided by the time.
           FCT is the completion time of a flow, or of one message of a collective.

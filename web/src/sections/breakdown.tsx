@@ -1,0 +1,67 @@
+import { type Activity, activityOf, inOrder } from "../activities";
+import { ActivityLabel } from "../components/activity-label";
+import { type Column, Table } from "../components/table";
+import type { Report } from "../data";
+import { duration, finePercent } from "../format";
+import { jobsOf, type NamedJob } from "../jobs";
+import type { Section } from "./section";
+
+type Part = Activity & { time_us: number; share: number };
+
+const columns: Column<Part>[] = [
+  { title: "Activity", words: true, cell: (part) => <ActivityLabel activity={part} /> },
+  { title: "Time", cell: (part) => duration(part.time_us) },
+  { title: "Share", cell: (part) => finePercent(part.share) },
+];
+
+function partsOf({ breakdown_s = {} }: NamedJob): Part[] {
+  const total = Object.values(breakdown_s).reduce((sum, seconds) => sum + seconds, 0);
+  return inOrder(Object.keys(breakdown_s)).map((key) => {
+    const seconds = breakdown_s[key] ?? 0;
+    return { ...activityOf(key), time_us: seconds * 1e6, share: seconds / total };
+  });
+}
+
+/** A job that only communicates has nothing to divide. */
+const dividedJobs = (report: Report) =>
+  jobsOf(report).filter((job) => Object.keys(job.breakdown_s ?? {}).some((key) => key !== "communication"));
+
+function JobBreakdown({ job }: { job: NamedJob }) {
+  const parts = partsOf(job);
+  const exposed = parts.reduce((sum, part) => sum + (part.communication ? part.share : 0), 0);
+  const summary = `${finePercent(exposed)} of its time is spent waiting for communication`;
+  return (
+    <>
+      <h3>
+        {job.name}: {summary}
+      </h3>
+      <div class="shares" role="img" aria-label={summary}>
+        {parts.map(({ name, colour, share }) => (
+          <span
+            key={name}
+            title={`${name}: ${finePercent(share)}`}
+            style={{ width: `${share * 100}%`, background: colour }}
+          />
+        ))}
+      </div>
+      <Table label={`Where the time of ${job.name} goes`} columns={columns} rows={parts} />
+    </>
+  );
+}
+
+export const breakdown: Section = {
+  id: "breakdown",
+  title: "Where the time goes",
+  applies: (report) => dividedJobs(report).length > 0,
+  Body: ({ report }) => (
+    <>
+      <p class="quiet">
+        Along the critical path, the chain of operations that decides when a job ends. Communication that is
+        hidden behind computation does not count.
+      </p>
+      {dividedJobs(report).map((job) => (
+        <JobBreakdown key={job.name} job={job} />
+      ))}
+    </>
+  ),
+};
