@@ -7,8 +7,8 @@ namespace closwright::cluster {
 IdRange Cluster::nics_of(GpuId gpu, const Fabric& fabric) const {
   const ServerId server = server_of_gpu[gpu];
   const IdRange all = fabric.server_nics[server];
-  if (all.size() == 0) return all;
   const std::uint32_t gpus = kind_of(server).gpus;
+  if (all.size() == 0 || gpus == 0) return all;
   const NodeId first = all.first + ((gpu - servers[server].first_gpu) * all.size() / gpus);
   return {first, first + std::max(1U, all.size() / gpus)};
 }

@@ -22,7 +22,7 @@ struct ServerKind {
 struct Server {
   std::string name;
   std::uint32_t kind = 0;  ///< Also the index of its group in the description.
-  GpuId first_gpu = 0;
+  GpuId first_gpu = 0;  ///< For a storage server, what transfers call it: a number after those of all GPUs.
   std::uint32_t domain = 0;
 };
 
@@ -30,11 +30,14 @@ struct Server {
 struct Cluster {
   std::vector<ServerKind> kinds;
   std::vector<Server> servers;
-  std::vector<ServerId> server_of_gpu;
+  std::vector<ServerId> server_of_gpu;  ///< The storage servers follow the GPUs.
+  std::uint32_t storage_servers = 0;
   std::vector<IdRange> domains;  ///< The servers that one NVLink network joins; a server without any is alone.
   std::vector<Fabric> fabrics;  ///< In the description's order.
 
-  [[nodiscard]] std::uint32_t gpu_count() const { return static_cast<std::uint32_t>(server_of_gpu.size()); }
+  [[nodiscard]] std::uint32_t gpu_count() const {
+    return static_cast<std::uint32_t>(server_of_gpu.size()) - storage_servers;
+  }
   [[nodiscard]] const ServerKind& kind_of(ServerId server) const { return kinds[servers[server].kind]; }
 
   [[nodiscard]] std::uint32_t domain_of(GpuId gpu) const { return servers[server_of_gpu[gpu]].domain; }

@@ -19,6 +19,8 @@ Type<CongestionControl> congestion_control_type();
 Type<Job> job_type();
 Type<Collective> collective_type();
 Type<Training> training_type();
+Type<Inference> inference_type();
+Type<Checkpoint> checkpoint_type();
 Type<Nccl> nccl_type();
 Type<CollectiveOp> collective_op_type();
 Type<Fault> fault_type();

@@ -56,11 +56,24 @@ void link_fabric(Fabric& fabric, const std::vector<ServerGroup>& groups, const V
   }
 }
 
+void link_shared_gpus(const std::vector<Job>& all, const Job& job, const Value& jobs) {
+  const Value entry = jobs.child(*jobs.node.find(job.name));
+  const Value checkpoint = entry.child(*entry.node.find("checkpoint"));
+  const std::string& name = *job.shares();
+  const auto owner = std::ranges::find(all, name, &Job::name);
+  if (owner == all.end())
+    checkpoint.fail_at("of", "there is no job " + base::quote(name), base::suggest(name, names_of(all)));
+  if (owner->shares() != nullptr || std::holds_alternative<Flows>(owner->work))
+    checkpoint.fail_at("of", "job " + base::quote(name) + " has no GPUs of its own", "Name a job that has.");
+}
+
 void link(Description& description, const Value& value) {
   if (description.servers.empty())
     value.fail_at("servers", "there is no group", "Add 'gpu: {model: dgx-h100, count: 8}'.");
   if (description.fabrics.empty())
     value.fail_at("fabrics", "there is none", "Add 'compute: {switch: sn5600}'.");
+  if (std::ranges::all_of(description.servers, [](const ServerGroup& group) { return group.gpus == 0; }))
+    value.fail_at("servers", "all are storage servers", "Add 'gpu: {model: dgx-h100, count: 8}'.");
   check_gpu_count(description.servers);
   const Value fabrics = value.child(*value.node.find("fabrics"));
   for (Fabric& fabric : description.fabrics) {
@@ -68,6 +81,8 @@ void link(Description& description, const Value& value) {
   }
   const std::vector<std::string> known = names_of(description.fabrics);
   for (const Job& job : description.jobs) {
+    if (job.shares() != nullptr)
+      link_shared_gpus(description.jobs, job, value.child(*value.node.find("jobs")));
     if (!job.fabric || std::ranges::count(known, *job.fabric) > 0) continue;
     const Value jobs = value.child(*value.node.find("jobs"));
     jobs.child(*jobs.node.find(job.name))

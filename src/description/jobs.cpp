@@ -97,15 +97,30 @@ Type<Pattern> pattern_type() {
       .type();
 }
 
+/// An inference job takes the GPUs that its pools need.
+void fit_pools(Job& job, const Inference& inference, const Value& value) {
+  const std::int64_t given = job.ranks.empty() ? job.gpus.value_or(inference.gpus()) : std::ssize(job.ranks);
+  if (given != inference.gpus()) {
+    value.fail_at(job.ranks.empty() ? "gpus" : "ranks",
+                  fmt::format("the pools need {}, not {}", base::counted(inference.gpus(), "GPU"), given),
+                  "Remove it, or change the pools: each takes 'instances' x 'tp' x 'ep'.");
+  }
+  job.gpus = job.gpus.value_or(given);
+}
+
 void check_job(Job& job, const Value& value) {
-  const std::vector<std::string> kinds{"flows", "pattern", "collective", "training"};
+  const std::vector<std::string> kinds{"flows",    "pattern",   "collective",
+                                       "training", "inference", "checkpoint"};
   if (std::ranges::count_if(kinds, [&](const std::string& kind) { return value.has(kind); }) != 1) {
     value.fail("a job needs exactly one of " + base::join(kinds, "or"), "Make a job of each kind of work.");
   }
   for (const char* key : {"gpus", "ranks", "placement"}) {
     if (value.has("flows") && value.has(key))
       value.fail_at(key, "flows name their GPUs themselves", "Remove it.");
+    if (job.shares() != nullptr && value.has(key))
+      value.fail_at(key, "'of' already gives the job its GPUs", "Keep one of the two.");
   }
+  if (const auto* inference = std::get_if<Inference>(&job.work)) fit_pools(job, *inference, value);
   if (!value.has("ranks")) return;
   if (value.has("placement"))
     value.fail_at("placement", "'ranks' already places the job", "Keep one of the two.");
@@ -129,6 +144,9 @@ Type<Job> job_type() {
       .key("pattern", &Job::work, pattern_type(), derived(), "Synthetic traffic among the job's GPUs.")
       .key("collective", &Job::work, collective_type(), derived(), "One collective among them.")
       .key("training", &Job::work, training_type(), derived(), "One iteration of training a transformer.")
+      .key("inference", &Job::work, inference_type(), derived(), "Requests to a model that they serve.")
+      .key("checkpoint", &Job::work, checkpoint_type(), derived(),
+           "Their traffic to or from storage servers.")
       .key("gpus", &Job::gpus, types::integer(1, limits::gpus), derived("all that are free"),
            "How many GPUs it takes.")
       .key("ranks", &Job::ranks, types::list(types::integer(0, last_gpu)), derived(),

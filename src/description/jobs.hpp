@@ -10,6 +10,8 @@
 
 #include "base/error.hpp"
 #include "base/units.hpp"
+#include "description/checkpoint.hpp"
+#include "description/inference.hpp"
 #include "description/nccl.hpp"
 #include "description/training.hpp"
 
@@ -66,13 +68,19 @@ enum class Placement : std::uint8_t { packed, spread, random };
 struct Job {
   std::string name;
   base::Location where;
-  std::variant<Flows, Pattern, Collective, Training> work;
+  std::variant<Flows, Pattern, Collective, Training, Inference, Checkpoint> work;
   std::optional<int> gpus;
   std::vector<int> ranks;
   Placement placement = Placement::packed;
   std::optional<std::string> fabric;
   base::Time start{};
   int priority = 0;
+
+  /// The name of the job on whose GPUs it runs, if it has none of its own.
+  [[nodiscard]] const std::string* shares() const {
+    const auto* checkpoint = std::get_if<Checkpoint>(&work);
+    return checkpoint != nullptr && checkpoint->of ? &*checkpoint->of : nullptr;
+  }
 };
 
 }  // namespace closwright::description

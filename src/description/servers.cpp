@@ -33,6 +33,25 @@ Type<MeasuredBusbw> measured_type() {
       .type();
 }
 
+Type<Storage> storage_type() {
+  return Record<Storage>()
+      .key("write_speed", &Storage::write_speed, types::rate(), required(),
+           "What the disks of one server sustain, such as 20GB/s.")
+      .key("read_speed", &Storage::read_speed, types::rate(), derived("`write_speed`"),
+           "The same for reading.")
+      .type();
+}
+
+void settle_storage(ServerGroup& group, const Value& value) {
+  for (const char* key : {"model", "gpus", "gpu", "nvlink", "collectives", "busbw"}) {
+    if (value.has(key))
+      value.fail_at(key, "it is for servers with GPUs, and storage servers have none",
+                    "Remove it, or 'storage'.");
+  }
+  group.gpus = 0;
+  if (group.nics == 0) group.nics = 1;
+}
+
 void settle(ServerGroup& group, const Value& value) {
   if (group.names.empty() && group.count == 0) {
     value.fail("it does not say how many servers there are", "Add 'count: 16' or 'names: \"h[01-16]\"'.");
@@ -46,6 +65,7 @@ void settle(ServerGroup& group, const Value& value) {
     // An accelerator that is known only by measurements is joined by something that carries them.
     if (measured.inside && !group.nvlink) group.nvlink = NvLink{*measured.inside};
   }
+  if (group.storage) settle_storage(group, value);
   if (group.nics == 0) group.nics = group.gpus;
   if (group.nvlink && group.nvlink->servers * group.nics > limits::ports_per_switch) {
     value.fail_at("nvlink",
@@ -83,6 +103,8 @@ Type<ServerGroup> server_group_type() {
            "Whether collectives cost only their transfers, or also NCCL's latencies and protocols.")
       .key("busbw", &Group::busbw, types::map("OP", collective_op_type(), measured_type()), derived(),
            "Measured bus bandwidths of large collectives, which then replace the model's.")
+      .key("storage", &Group::storage, storage_type(), derived(),
+           "Makes them storage servers, with no GPUs and by default one NIC.")
       .remark("source", types::text(), derived(), "Where these figures come from.")
       .then(settle)
       .type();

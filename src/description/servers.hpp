@@ -25,6 +25,12 @@ struct MeasuredBusbw {
   std::optional<base::Rate> across;
 };
 
+/// The disks of one server, together.
+struct Storage {
+  base::Rate write_speed;
+  std::optional<base::Rate> read_speed;
+};
+
 /// Servers that are all alike.
 struct ServerGroup {
   std::string name;
@@ -32,7 +38,8 @@ struct ServerGroup {
   std::string model;  ///< Empty for a server given by numbers alone.
   int count = 0;
   std::vector<std::string> names;  ///< Empty where they follow from the group's name.
-  int gpus = 1;
+  std::optional<Storage> storage;
+  int gpus = 1;  ///< 0 with `storage`.
   std::optional<Gpu> gpu;
   int nics = 0;
   base::Rate nic_speed;

@@ -41,6 +41,15 @@ void add_servers(const description::Description& description, cluster::Cluster& 
   }
 }
 
+void number_storage_servers(cluster::Cluster& cluster) {
+  for (cluster::ServerId server = 0; server < cluster.servers.size(); ++server) {
+    if (cluster.kind_of(server).gpus > 0) continue;
+    cluster.servers[server].first_gpu = cluster.gpu_count() + cluster.storage_servers;
+    cluster.server_of_gpu.push_back(server);
+    ++cluster.storage_servers;
+  }
+}
+
 void add_nics(const description::Description& description, const Site& site) {
   cluster::Fabric& fabric = site.fabric;
   std::vector<int> nics_by_group;
@@ -102,6 +111,7 @@ void set_hash_inputs(std::uint64_t seed, const Site& site) {
 cluster::Cluster build_cluster(const description::Description& description, base::Findings& findings) {
   cluster::Cluster cluster;
   add_servers(description, cluster);
+  number_storage_servers(cluster);
   for (const description::Fabric& spec : description.fabrics) {
     cluster::Fabric& fabric = cluster.fabrics.emplace_back();
     fabric.name = spec.name;

@@ -66,5 +66,7 @@ void build(const description::Flows& flows, JobBuilder& builder);
 void build(const description::Pattern& pattern, JobBuilder& builder);
 void build(const description::Collective& collective, JobBuilder& builder);
 void build(const description::Training& training, JobBuilder& builder);
+void build(const description::Inference& work, JobBuilder& builder);
+void build(const description::Checkpoint& checkpoint, JobBuilder& builder);
 
 }  // namespace closwright::workload

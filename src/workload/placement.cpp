@@ -42,8 +42,9 @@ class Placer {
              fmt::format("The cluster's GPUs are numbered from 0 to {}.", cluster_.gpu_count() - 1));
       }
       if (owners_[gpu] != nullptr) {
-        fail(job, fmt::format("GPU {} is already a rank of job {}", gpu, base::quote(owners_[gpu]->name)),
-             "List each GPU once. Only 'flows' may use the GPUs of another job.");
+        fail(
+            job, fmt::format("GPU {} is already a rank of job {}", gpu, base::quote(owners_[gpu]->name)),
+            "List each GPU once. Only 'flows', and a checkpoint with 'of', may use the GPUs of another job.");
       }
       if (!on_fabric(job, cluster_.server_of_gpu[gpu])) {
         fail(job, fmt::format("GPU {} is not on the job's fabric", gpu),
@@ -117,8 +118,14 @@ std::vector<std::vector<GpuId>> place_jobs(const description::Description& descr
   for (const Job& job : description.jobs) ranks.push_back(placer.listed(job));
   for (std::size_t i = 0; i < ranks.size(); ++i) {
     const Job& job = description.jobs[i];
-    if (job.ranks.empty() && !std::holds_alternative<description::Flows>(job.work))
+    if (job.ranks.empty() && job.shares() == nullptr && !std::holds_alternative<description::Flows>(job.work))
       ranks[i] = placer.chosen(job);
+  }
+  for (std::size_t i = 0; i < ranks.size(); ++i) {
+    const std::string* owner = description.jobs[i].shares();
+    if (owner == nullptr) continue;
+    const auto found = std::ranges::find(description.jobs, *owner, &Job::name);
+    ranks[i] = ranks[static_cast<std::size_t>(found - description.jobs.begin())];
   }
   return ranks;
 }

@@ -11,7 +11,7 @@ namespace closwright::workload {
 std::size_t fabric_of(const description::Job& job, const description::Description& description);
 
 /// By job, its GPUs in rank order. Jobs that list their ranks are served first, then the others in order.
-/// `flows` take none.
+/// `flows` take none, and a checkpoint with `of` shares those of that job.
 std::vector<std::vector<cluster::GpuId>> place_jobs(const description::Description& description,
                                                     const cluster::Cluster& cluster);
 

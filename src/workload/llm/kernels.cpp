@@ -77,7 +77,8 @@ class Lister {
 
   /// Queries, keys, values and the output, once each.
   [[nodiscard]] double attention_bytes() const {
-    const double cached = batch_.cached * static_cast<double>(kv_bytes_per_token(model_)) / model_.layers;
+    const double cached =
+        batch_.cached * static_cast<double>(kv_bytes_per_token(model_, how_.cache_precision)) / model_.layers;
     return batch_.tokens * (heads() + kv_heads()) * (key_dim() + model_.value_dim) * value_bytes +
            cached * kv_share(model_, how_.tp);
   }

@@ -25,6 +25,7 @@ struct Execution {
   bool sequence_parallel = false;
   bool flash_attention = true;
   bool training = false;  ///< Brings dropout and the loss.
+  Precision cache_precision = Precision::bf16;
 };
 
 /// One operator's forward pass on one GPU.
