@@ -20,6 +20,8 @@ Type<Job> job_type();
 Type<Collective> collective_type();
 Type<Training> training_type();
 Type<Trace> trace_type();
+Type<Inference> inference_type();
+Type<Checkpoint> checkpoint_type();
 Type<Nccl> nccl_type();
 Type<CollectiveOp> collective_op_type();
 Type<Fault> fault_type();

@@ -129,7 +129,8 @@ void settle_switch(Fabric& fabric, const Value& value) {
 void settle(Fabric& fabric, const Value& value) {
   fabric.name = value.node.key;
   settle_switch(fabric, value);
-  if (!value.has("load_balancing") && fabric.transport == Transport::infiniband) fabric.load_balancing = LoadBalancing::adaptive;
+  if (!value.has("load_balancing") && fabric.transport == Transport::infiniband)
+    fabric.load_balancing = LoadBalancing::adaptive;
   // RoCEv2: Ethernet 18, IPv4 20, UDP 8, BTH 12, ICRC 4, preamble and gap 20.
   // InfiniBand: LRH 8, BTH 12, ICRC 4, VCRC 2. An ACK adds an AETH of 4, a CNP 16 reserved bytes.
   Frames& frames = fabric.frames;
@@ -166,7 +167,10 @@ Type<Fabric> fabric_type() {
       .key("mtu", &Fabric::mtu, types::size(64, 16384), preset("4096"), "Payload bytes of a full packet.")
       .key("frames", &Fabric::frames, frames_type(), preset("{}"),
            "Bytes on the wire, preamble and gap included.")
-      .key("load_balancing", &Fabric::load_balancing, load_balancing, derived("`ecmp`, or `adaptive` for InfiniBand"), "How a switch picks among equally short ways: by hash, by destination, by load, or evenly packet by packet.")
+      .key("load_balancing", &Fabric::load_balancing, load_balancing,
+           derived("`ecmp`, or `adaptive` for InfiniBand"),
+           "How a switch picks among equally short ways: by hash, by destination, by load, or evenly packet "
+           "by packet.")
       .key("ecmp", &Fabric::ecmp, ecmp_type(), preset("{}"), "The inputs of the ECMP hash.")
       .key("congestion_control", &Fabric::congestion_control, congestion_control_type(), preset("dcqcn"),
            "How senders set their rate.")

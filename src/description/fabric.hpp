@@ -24,8 +24,11 @@ constexpr std::string_view name_of(Transport transport) {
   return transport == Transport::roce ? "roce" : "infiniband";
 }
 
-inline constexpr std::array<std::string_view, 4> load_balancing_names{"ecmp", "destination", "adaptive", "spray"};
-constexpr std::string_view name_of(LoadBalancing kind) { return load_balancing_names.at(static_cast<std::size_t>(kind)); }
+inline constexpr std::array<std::string_view, 4> load_balancing_names{"ecmp", "destination", "adaptive",
+                                                                      "spray"};
+constexpr std::string_view name_of(LoadBalancing kind) {
+  return load_balancing_names.at(static_cast<std::size_t>(kind));
+}
 
 struct Switch {
   base::Location where;

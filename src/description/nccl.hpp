@@ -7,7 +7,16 @@
 namespace closwright::description {
 
 enum class CollectiveOp : std::uint8_t { all_reduce, all_gather, reduce_scatter, all_to_all, broadcast };
-enum class Algorithm : std::uint8_t { automatic, ring, tree, halving_doubling, hierarchical, nvls, sharp, direct };
+enum class Algorithm : std::uint8_t {
+  automatic,
+  ring,
+  tree,
+  halving_doubling,
+  hierarchical,
+  nvls,
+  sharp,
+  direct
+};
 enum class Protocol : std::uint8_t { automatic, ll, ll128, simple };
 
 std::string_view name_of(CollectiveOp op);
