@@ -11,7 +11,7 @@ const known = new Map<string, Activity>([
   ["forward", { name: "Forward pass", colour: "#62b0ea", communication: false }],
   ["backward", { name: "Backward pass", colour: "#2f62b5", communication: false }],
   ["optimizer", { name: "Optimizer step", colour: "#00a07a", communication: false }],
-  ["bubble", { name: "Pipeline bubble", colour: "#858c96", communication: false }],
+  ["bubble", { name: "Waiting for other stages (bubble)", colour: "#858c96", communication: false }],
   ["idle", { name: "Waiting for work", colour: "#b9bfc8", communication: false }],
   ["tensor_parallel", { name: "Tensor-parallel traffic", colour: "#e6b422", communication: true }],
   ["context_parallel", { name: "Context-parallel traffic", colour: "#9a6a3a", communication: true }],

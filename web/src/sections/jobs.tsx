@@ -4,6 +4,9 @@ import { absent, byteRate, count, duration, optional, percent, size } from "../f
 import { jobsOf, type NamedJob } from "../jobs";
 import type { Section } from "./section";
 
+/** The others also wait for GPUs or disks, so their time over the bound says little of the network. */
+const onlySends = ({ kind }: NamedJob) => ["flows", "pattern", "collective"].includes(kind);
+
 function columns(rows: NamedJob[], severalFabrics: boolean): Column<NamedJob>[] {
   const noCollective = rows.every((job) => job.busbw_gbyte_s === undefined);
   return [
@@ -24,7 +27,8 @@ function columns(rows: NamedJob[], severalFabrics: boolean): Column<NamedJob>[] 
     { title: "Bound", cell: (job) => duration(job.bound_us) },
     {
       title: "Efficiency",
-      cell: (job) => (job.time_us && job.bound_us ? percent(job.bound_us / job.time_us) : absent),
+      cell: (job) =>
+        onlySends(job) && job.time_us && job.bound_us ? percent(job.bound_us / job.time_us) : absent,
     },
     { title: "Bus bandwidth", hidden: noCollective, cell: (job) => optional(job.busbw_gbyte_s, byteRate) },
     {
