@@ -1,4 +1,4 @@
-# 64 GPUs save Llama 3 70B every half hour, over a storage fabric: how much time does that cost?
+# 64 GPUs save Llama 3 8B every five minutes, over a storage fabric: how much time does that cost?
 # Try: --set jobs.save.checkpoint.op=read, or --set servers.store.count=8
 format: 1
 name: Checkpoints
@@ -18,4 +18,4 @@ fabrics:
 jobs:
   save:
     fabric: storage
-    checkpoint: { model: llama3-70b, every: 0.5h } # 'of: JOB' shares the GPUs of another job
+    checkpoint: { model: llama3-8b, every: 300s } # 'of: JOB' shares the GPUs of another job

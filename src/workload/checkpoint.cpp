@@ -145,18 +145,18 @@ std::vector<Figure> figures(const Checkpoint& checkpoint, Bytes bytes, Time disk
   const double speed = static_cast<double>(bytes) / base::to_seconds(mean) / 1e9;
   const double busy = base::to_seconds(disk_time) / base::to_seconds(mean);
   std::vector<Figure> figures{
-      {"size_bytes", static_cast<double>(bytes), "Size", base::show_bytes(bytes)},
-      {"duration_s.mean", base::to_seconds(mean), passes.size() > 1 ? "Mean duration" : "Duration",
+      {"size_bytes", static_cast<double>(bytes), "size", base::show_bytes(bytes)},
+      {"duration_s.mean", base::to_seconds(mean), passes.size() > 1 ? "mean duration" : "duration",
        base::show(mean)},
-      {"duration_s.max", base::to_seconds(worst), passes.size() > 1 ? "Longest" : "", base::show(worst)},
-      {"throughput_gbyte_s", speed, "Throughput", fmt::format("{:.1f} GB/s", speed)},
-      {"disk_busy_share", busy, "Disks busy", fmt::format("{:.0f}%", busy * 100)}};
+      {"duration_s.max", base::to_seconds(worst), passes.size() > 1 ? "longest" : "", base::show(worst)},
+      {"throughput_gbyte_s", speed, "throughput", fmt::format("{:.1f} GB/s", speed)},
+      {"disk_busy_share", busy, "disks busy", fmt::format("{:.0f}%", busy * 100)}};
   if (!checkpoint.every) return figures;
   const double filled = base::to_seconds(mean) / base::to_seconds(*checkpoint.every);
   // Data is loaded ahead of its use, so GPUs wait only for what overruns the interval.
   const double lost =
       checkpoint.op == Checkpoint::Op::load ? std::max(0.0, 1 - (1 / filled)) : std::min(1.0, filled);
-  figures.push_back({"lost_share", lost, "Share of time lost", fmt::format("{:.2f}%", lost * 100)});
+  figures.push_back({"lost_share", lost, "share of time lost", fmt::format("{:.2f}%", lost * 100)});
   return figures;
 }
 

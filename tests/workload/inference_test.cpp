@@ -79,8 +79,12 @@ TEST(Inference, ADegradedLinkShowsInBothLatencies) {
   // Four steps of two layers, there and back; each of two GPUs sends half of 2 x 1,024 x 2 bytes.
   EXPECT_EQ(healthy.result.network.bytes_delivered, 1'024'000 + (4 * 2 * 2 * 2 * 2048));
   const Simulated degraded = run_with(experts, "faults=[{kind: link-degrade, gpu: 1, speed: 1G}]");
-  for (const char* key : {"ttft_ms.p50", "tpot_ms.p50"})
-    EXPECT_GT(figure(degraded.result, key), 1.3 * figure(healthy.result, key)) << key;
+  const auto added_ms = [&](const char* key) {
+    return figure(degraded.result, key) - figure(healthy.result, key);
+  };
+  // A byte now takes 8 ns in place of 0.08: for the cache's packets, and for a step's four messages.
+  EXPECT_NEAR(added_ms("ttft_ms.p50"), 1024 * 1082 * 7.92e-6, 0.05);
+  EXPECT_NEAR(added_ms("tpot_ms.p50"), 4 * (2048 + (3 * 82)) * 7.92e-6, 0.005);
 }
 
 TEST(Inference, TooHighARateIsReported) {

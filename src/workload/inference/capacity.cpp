@@ -135,7 +135,7 @@ std::vector<Figure> check_capacity(const Inference& inference, std::span<const I
   const Limit& least = *std::ranges::min_element(limits, {}, &Limit::rate);
   for (const Limit& limit : limits) {
     figures.push_back({std::string("capacity_requests_per_s.") + limit.key, limit.rate,
-                       &limit == &least ? fmt::format("Capacity, set by {}", limit.part) : "",
+                       &limit == &least ? fmt::format("capacity, set by {}", limit.part) : "",
                        fmt::format("{:.4g} requests/s", limit.rate)});
     if (inference.requests_per_second <= limit.rate) continue;
     builder.findings.push_back(

@@ -73,11 +73,11 @@ std::vector<Figure> latencies(std::span<const Decoder> decoders, std::int64_t gp
     for (const Request& request : requests) tally.add(request, timing.operations[request.transfer]);
   }
   std::vector<Figure> figures;
-  add_spread(figures, "ttft_ms", "Time to first token", tally.first_token);
-  add_spread(figures, "tpot_ms", "Time per output token", tally.per_token);
+  add_spread(figures, "ttft_ms", "time to first token", tally.first_token);
+  add_spread(figures, "tpot_ms", "time per output token", tally.per_token);
   add_spread(figures, "kv_transfer_ms", "KV transfer", tally.transfer);
   const double tokens_per_s = tally.tokens / tally.end_s;
-  figures.push_back({"output_tokens_per_s", tokens_per_s, "Output",
+  figures.push_back({"output_tokens_per_s", tokens_per_s, "output",
                      base::grouped(std::llround(tokens_per_s)) + " tokens/s"});
   figures.push_back({"output_tokens_per_gpu_s", tokens_per_s / static_cast<double>(gpus)});
   figures.push_back({"requests_per_s", static_cast<double>(tally.first_token.count()) / tally.end_s});
