@@ -104,7 +104,9 @@ SimaiPhase read_phase(Ns3Tokens& tokens, const std::string& name) {
 SimaiLayer read_layer(Ns3Tokens& tokens) {
   tokens.field("name", [](std::string_view) {});
   const base::Location row = tokens.where();
-  tokens.integer("reserved field", -1, most_layers);
+  tokens.field("reserved field", [](std::string_view word) {
+    if (word != "-1") base::parse_integer(word, 0, most_layers);
+  });
   const SimaiLayer layer{read_phase(tokens, "forward"), read_phase(tokens, "input gradient"),
                          read_phase(tokens, "weight gradient"), read_nanoseconds(tokens, "update time")};
   if (tokens.where().line != row.line)
