@@ -146,7 +146,7 @@ class CableList : public ::testing::Test {
 TEST_F(CableList, ACablesOwnFiguresComeFirst) {
   const Built built = build(
       "a_device,a_port,b_device,b_port,speed,length,delay\n"
-      "h-1,1,a,1,100G,198m,\nh-2,1,b,1,100G,198m,7ns\na,2,top,1,100G,,\nb,2,top,2,100G,,\n",
+      "h-1,1,a,1,100G,198m,\nh-2,1,b,1,100G,1m,7ns\na,2,top,1,100G,,\nb,2,top,2,100G,,\n",
       {"fabrics.net.links.delay=3us"});
   EXPECT_THAT(switches_by_tier(built), ElementsAre(2, 1));
   EXPECT_EQ(built.fabric().links[0].delay, 1us);

@@ -160,12 +160,12 @@ TEST(Ring, EachOperationMovesItsBytesOnTheRails) {
                                                  {"broadcast", 12, 16, 1.0}}) {
     const Jobs jobs(std::string("j: {collective: {size: 16MiB, op: ") + op + "}}");
     EXPECT_THAT(jobs.sent_on_rails(), nics_send(nics, pieces * piece)) << op;
-    EXPECT_EQ(jobs.program.jobs[0].bandwidths->bus_factor, factor) << op;
+    EXPECT_EQ(jobs.program.jobs[0].bus_factor, factor) << op;
   }
-  const Jobs direct("j: {collective: {size: 16MiB, op: all-to-all}}");
+  const Jobs direct("j: {collective: {size: 16MiB, op: all-to-all, pxn: false}}");
   EXPECT_THAT(direct.program.transfers,
               ::testing::AllOf(SizeIs(240), ::testing::Each(::testing::Field(&Transfer::bytes, 4 * piece))));
-  EXPECT_EQ(direct.program.jobs[0].bandwidths->bus_factor, 15.0 / 16);
+  EXPECT_EQ(direct.program.jobs[0].bus_factor, 15.0 / 16);
 }
 
 TEST(Ring, UsesTheRailsThatEveryServerHas) {
