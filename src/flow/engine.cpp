@@ -25,6 +25,11 @@ using workload::Status;
 constexpr std::size_t many_flows = 256;
 constexpr double haste = 0.002;
 
+/// Small flows that cross a wide one can each change its rate, at a cost that grows with the square of the
+/// cluster. Once a run has done this much solving, changes are gathered for a share of the wide flow's time.
+constexpr std::size_t much_work = 20'000'000;
+constexpr double gathering = 0.02;
+
 struct Event {
   enum class Kind : std::uint8_t { drained, start };
   Time at{};
@@ -76,9 +81,8 @@ class Run {
     for (std::int64_t step = 1; goes_on(); ++step) {
       now_ = next_time();
       handle_events();
-      const std::size_t solved = solver_.solve([this](FlowId id) { set_rate(id); });
-      hurried_ = solved >= many_flows;
-      ever_hurried_ = ever_hurried_ || hurried_;
+      unsolved_ = now_ < gather_until_;
+      if (!unsolved_) solve();
       if (options_.progress && (hurried_ || step % 1024 == 0)) report_progress();
     }
     collect();
@@ -86,11 +90,24 @@ class Run {
   }
 
  private:
+  void solve() {
+    Time wide_left = never;
+    const std::size_t solved = solver_.solve([&](FlowId id) {
+      set_rate(id);
+      if (is_wide(streams_.uses_of(streams_.all[id])) && states_[id].began < now_)
+        wide_left = std::min(wide_left, states_[id].drains_at - now_);
+    });
+    hurried_ = solved >= many_flows;
+    ever_hurried_ = ever_hurried_ || hurried_;
+    if (wide_left != never && solver_.work() > much_work)
+      gather_until_ = now_ + base::from_seconds(gathering * base::to_seconds(wide_left));
+  }
+
   Time next_time() {
     while (!events_.empty() && is_stale(events_.top())) events_.pop();
-    if (events_.empty()) return never;
-    return std::max(now_,
-                    std::min(events_.top().at, speed_changes_.empty() ? never : speed_changes_.front().at));
+    const Time next = std::min(events_.empty() ? never : events_.top().at, unsolved_ ? gather_until_ : never);
+    if (next == never) return never;
+    return std::max(now_, std::min(next, speed_changes_.empty() ? never : speed_changes_.front().at));
   }
 
   [[nodiscard]] bool is_stale(const Event& event) const {
@@ -321,6 +338,11 @@ class Run {
           "Where many flows interact, one that is within {:g}% of its end may free its links early.",
           haste * 100));
     }
+    if (gather_until_ > Time{}) {
+      list.push_back(
+          fmt::format("Beside a large collective, rates are updated in steps of up to {:g}% of its time.",
+                      gathering * 100));
+    }
     return list;
   }
 
@@ -343,6 +365,8 @@ class Run {
   Throughput throughput_;
   workload::Outcome outcome_;
   Time now_{};
+  Time gather_until_{};
+  bool unsolved_ = false;
   base::Bytes delivered_ = 0;
   double left_out_ = 0;
   std::size_t launched_ = 0;

@@ -101,6 +101,7 @@ void MaxMin::open_flows() {
   for (const FlowId id : loose_) {
     Flow& flow = flows_[id];
     flow.open = true;
+    work_ += flow.uses.size();
     for (const Use& use : flow.uses) {
       Resource& resource = resources_[use.resource];
       if (resource.open_flows++ == 0) {
@@ -194,9 +195,12 @@ void MaxMin::widen(bool generously) {
   }
   if (!generously || loose_.size() == count) return;
   for (std::size_t i = 0; i < loose_.size() && loose_.size() < 2 * count; ++i) {
+    if (is_wide(flows_[loose_[i]].uses)) continue;
     for (const Use& use : flows_[loose_[i]].uses) {
       if (resources_[use.resource].limits == 0) continue;
-      for (const Member& member : resources_[use.resource].members) loosen(member.flow);
+      for (const Member& member : resources_[use.resource].members) {
+        if (!is_wide(flows_[member.flow].uses)) loosen(member.flow);
+      }
     }
   }
 }

@@ -20,6 +20,9 @@ struct Use {
   double amount = 0;
 };
 
+/// A flow such as a large collective, which is dear to solve again.
+inline bool is_wide(std::span<const Use> uses) { return uses.size() > 256; }
+
 /// Weighted max-min fair rates, kept up to date as flows come and go. It knows nothing of networks.
 ///
 /// Rates are max-min fair exactly if each flow is at its own ceiling, or crosses a full resource on which no
@@ -37,6 +40,9 @@ class MaxMin {
 
   /// Calls `solved` for each flow whose rate was worked out anew, and returns how many there were.
   std::size_t solve(const std::function<void(FlowId)>& solved);
+
+  /// How many uses it has gone through so far.
+  [[nodiscard]] std::size_t work() const { return work_; }
 
   [[nodiscard]] double rate(FlowId flow) const { return flows_[flow].rate; }
 
@@ -90,6 +96,7 @@ class MaxMin {
   std::vector<ResourceId> freed_;
   std::vector<ResourceId> touched_;
   std::vector<Level> levels_;
+  std::size_t work_ = 0;
 };
 
 }  // namespace closwright::flow

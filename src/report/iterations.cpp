@@ -16,9 +16,13 @@ Json iteration_of(const simulation::JobResult& job, const simulation::FabricRun&
   std::vector<std::vector<workload::OperationId>> lanes(job.lanes_per_group);
   std::size_t total = 0;
   for (workload::OperationId id = job.operations.first; id < job.operations.end; ++id) {
-    const std::uint32_t lane = run.program.operations[id].lane;
-    if (lane == cluster::none || lane - group >= lanes.size()) continue;
-    lanes[lane - group].push_back(id);
+    const workload::Operation& operation = run.program.operations[id];
+    // What all groups do together stands on the lanes of the first.
+    const bool shared =
+        operation.activity == workload::Activity::data_parallel && operation.lane < lanes.size();
+    const std::uint32_t lane = shared ? operation.lane : operation.lane - group;
+    if (operation.lane == cluster::none || lane >= lanes.size()) continue;
+    lanes[lane].push_back(id);
     ++total;
   }
 

@@ -120,8 +120,7 @@ JobTiming time_job(const workload::Job& job, const workload::Program& program,
   if (by_lane.empty()) return timing;
   timing.critical_lane =
       std::ranges::max_element(by_lane, {}, [](const auto& entry) { return entry.second; })->first;
-  // A job that waits for requests is not as long as its work, so the rest of its path is no bubble.
-  if (timing.breakdown[Activity::idle] == Time{})
+  if (timing.breakdown[Activity::pipeline_parallel] > Time{})
     separate_bubble(paths.work_of(timing.critical_lane, job.operations), timing.breakdown);
   return timing;
 }
