@@ -149,20 +149,15 @@ class Bench:
         print_row(f"{source.name}, ns-3", peer, hops_of(own), statistics.fmean(fcts_us))
         print_own_row(source.name, own, f"{peer.cpu_s / own.cpu_s:.1f}x ns-3 (goal: {SPEED_GOAL}x)")
 
-    def threads(self, size: str) -> None:
-        description = self.permutation(hosts=1024, ports=16, size=size)
-        pairs = [(self.simulate(description, 1), self.simulate(description, 2)) for _ in range(self.repeat)]
+    def threads(self, hosts: int, ports: int, size: str, repeat: int) -> None:
+        description = self.permutation(hosts, ports, size)
+        pairs = [(self.simulate(description, 1), self.simulate(description, 2)) for _ in range(repeat)]
         one, two = fastest([pair[0] for pair in pairs]), fastest([pair[1] for pair in pairs])
         if any(result_of(run) != result_of(one) for pair in pairs for run in pair):
             sys.exit("The results differ between runs or thread counts.")
         remark = f"{one.wall_s / two.wall_s:.2f}x one thread (goal: {THREADS_GOAL}x), same results"
-        print_own_row("1,024 hosts", one)
-        print_own_row("1,024 hosts, 2 threads", two, remark)
-
-    def memory(self, size: str) -> None:
-        description = self.permutation(hosts=8192, ports=32, size=size)
-        run = fastest([self.simulate(description, threads=1) for _ in range(self.repeat)])
-        print_own_row("8,192 hosts", run, f"{run.peak_mb:.0f} MB (goal: at most {MEMORY_GOAL_MB:,} MB)")
+        print_own_row(f"{hosts:,} hosts", one, f"{one.peak_mb:.0f} MB (goal: at most {MEMORY_GOAL_MB:,} MB)")
+        print_own_row(f"{hosts:,} hosts, 2 threads", two, remark)
 
 
 def cpu_model() -> str:
@@ -213,8 +208,9 @@ def main() -> None:
         bench = Bench(arguments.binary.resolve(), Path(scratch), arguments.repeat)
         for name in arguments.runs if arguments.reference else []:
             bench.reference(arguments.reference / name, arguments.ns3.resolve() if arguments.ns3 else None)
-        bench.threads(arguments.size)
-        bench.memory(arguments.size)
+        # The smaller run lasts under a second, so one disturbance shows in it far more.
+        bench.threads(1024, 16, arguments.size, 5 * arguments.repeat)
+        bench.threads(8192, 32, arguments.size, arguments.repeat)
 
 
 if __name__ == "__main__":

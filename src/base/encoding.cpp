@@ -97,7 +97,8 @@ bool is_utf8(std::string_view text) {
 }
 
 std::string decode_text(std::string bytes, const std::string& file) {
-  if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xd0\xcf\x11\xe0")) {
+  if (bytes.starts_with("\x1f\x8b") || bytes.starts_with("PK\x03\x04") ||
+      bytes.starts_with("\xd0\xcf\x11\xe0")) {
     throw InputError({file}, "this is a workbook or an archive, not text",
                      "Save the sheet as CSV, or unpack the archive.");
   }

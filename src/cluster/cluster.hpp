@@ -32,7 +32,8 @@ struct Cluster {
   std::vector<Server> servers;
   std::vector<ServerId> server_of_gpu;  ///< The storage servers follow the GPUs.
   std::uint32_t storage_servers = 0;
-  std::vector<IdRange> domains;  ///< The servers that one NVLink network joins; a server without any is alone.
+  std::vector<IdRange>
+      domains;                  ///< The servers that one NVLink network joins; a server without any is alone.
   std::vector<Fabric> fabrics;  ///< In the description's order.
 
   [[nodiscard]] std::uint32_t gpu_count() const {

@@ -243,8 +243,9 @@ class Run {
     state.outcome.finish = finished;
     delivered_ += stream.payload * rounds;
     left_out_ += static_cast<double>(stream.payload * rounds) * (operation.weight - 1);
-    outcome_.jobs[operation.job].message_times.add(((at - state.began) / rounds) + stream.message_latency,
-                                                   rounds * stream.timed);
+    outcome_.jobs[operation.job].message_times.add(
+        ((at - state.began) / rounds) + stream.message_latency,
+        std::llround(static_cast<double>(rounds * stream.timed) * operation.weight));
     tally(operation_id, finished - stream.finish + stream.arrival, finished);
 
     if (const auto waiting = queued_.find(id); waiting != queued_.end()) {

@@ -34,8 +34,8 @@ class MaxMin {
   MaxMin(const std::vector<double>& capacities, std::size_t flows);
 
   /// `uses` names each resource once, and must outlive the flow.
-  void add(FlowId flow, std::span<const Use> uses, double ceiling);
-  void remove(FlowId flow);
+  void add(FlowId id, std::span<const Use> uses, double ceiling);
+  void remove(FlowId id);
   void set_capacity(ResourceId resource, double capacity);
 
   /// Calls `solved` for each flow whose rate was worked out anew, and returns how many there were.
@@ -83,10 +83,10 @@ class MaxMin {
     bool operator<(const Level& other) const { return rate > other.rate; }
   };
 
-  void loosen(FlowId flow);
+  void loosen(FlowId id);
   void fill();
   void open_flows();
-  void settle(FlowId flow, double rate, ResourceId bottleneck);
+  void settle(FlowId id, double rate, ResourceId bottleneck);
   [[nodiscard]] static double level_of(const Resource& resource);
   void widen(bool generously);
 

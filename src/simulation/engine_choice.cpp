@@ -13,9 +13,9 @@
 namespace closwright::simulation {
 namespace {
 
-/// About half a minute of the packet engine's work, and ten minutes.
+/// About half a minute of the packet engine's work, and a minute.
 constexpr double quick_hops = 2e8;
-constexpr double tolerable_hops = 4e9;
+constexpr double tolerable_hops = 4e8;
 
 /// Packets times links, with a message over NVLink counted as the few hops that it costs to simulate.
 double packet_work(const workload::Scenario& scenario) {

@@ -120,8 +120,10 @@ void explain_idle_links(const Evidence& evidence, base::Findings& findings) {
                           }) &&
       std::ranges::all_of(evidence.jobs,
                           [&](const JobResult& job) { return job.start == evidence.jobs.front().start; });
-  if (!one_burst || outcome.status != workload::Status::complete || outcome.counters.ecn_marks == 0 ||
-      outcome.counters.drops > 0 ||
+  const bool computes =
+      std::ranges::any_of(evidence.jobs, [](const JobResult& job) { return job.breakdown.has_value(); });
+  if (!one_burst || computes || outcome.status != workload::Status::complete ||
+      outcome.counters.ecn_marks == 0 || outcome.counters.drops > 0 ||
       !std::holds_alternative<description::Dcqcn>(evidence.spec.congestion_control)) {
     return;
   }

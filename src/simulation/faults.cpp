@@ -35,23 +35,31 @@ void explain_slow_links(const Evidence& evidence, base::Findings& findings) {
        felt ? "Run without the fault to see what it costs." : ""});
 }
 
+std::string span_of(const description::Fault& fault) {
+  const std::string from = fault.at == base::Time{} ? "" : " from " + base::show(fault.at);
+  return fault.until == base::never ? from : from + " until " + base::show(fault.until);
+}
+
 void explain_slow_gpus(const Evidence& evidence, base::Findings& findings) {
   if (&evidence.fabric != evidence.cluster.fabrics.data() && evidence.program.slowdowns.empty()) return;
   for (const description::Fault& fault : evidence.description.faults) {
     if (fault.kind != description::Fault::Kind::slow_gpu || !fault.gpu) continue;
     const auto gpu = static_cast<cluster::GpuId>(*fault.gpu);
     const std::string& server = evidence.cluster.servers[evidence.cluster.server_of_gpu[gpu]].name;
-    const bool felt =
-        std::ranges::any_of(evidence.program.slowdowns, [&](const std::vector<workload::Slowdown>& own) {
-          return std::ranges::count(own, gpu, &workload::Slowdown::gpu) > 0;
-        });
-    findings.push_back(
-        {"slow-node",
-         felt ? Severity::warning : Severity::note,
-         fmt::format("GPU {} in {} takes {:g} times as long to compute, {}.", gpu, server, fault.factor,
-                     felt ? "and every rank that exchanges data with it waits" : "but no job computes on it"),
-         {server},
-         felt ? "Run without the fault to see what it costs." : ""});
+    const bool felt = fault.at < evidence.outcome.end &&
+                      std::ranges::any_of(
+                          evidence.program.slowdowns,
+                          [&](const std::vector<workload::Slowdown>& own) {
+                            return std::ranges::count(own, gpu, &workload::Slowdown::gpu) > 0;
+                          });
+    findings.push_back({"slow-node",
+                        felt ? Severity::warning : Severity::note,
+                        fmt::format("GPU {} in {} takes {:g} times as long to compute{}, {}.", gpu, server,
+                                    fault.factor, span_of(fault),
+                                    felt ? "and every rank that exchanges data with it waits"
+                                         : "but no job computes on it in that time"),
+                        {server},
+                        felt ? "Run without the fault to see what it costs." : ""});
   }
 }
 

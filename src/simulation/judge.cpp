@@ -1,6 +1,8 @@
 #include "simulation/judge.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "simulation/bound.hpp"
 #include "simulation/timing.hpp"
@@ -25,11 +27,30 @@ std::vector<SweepRow> sweep_rows(const workload::Job& job, const workload::Progr
   return rows;
 }
 
+/// By transfer, its messages in the whole job, with the periods that were left out.
+std::vector<std::int64_t> all_messages(const workload::Program& program) {
+  std::vector<double> left_out(program.exchanges.size());
+  for (const workload::Operation& operation : program.operations) {
+    if (operation.exchange != cluster::none)
+      left_out[operation.exchange] += (operation.weight - 1.0) * operation.repeat;
+  }
+  std::vector<std::int64_t> messages = program.message_counts();
+  for (workload::ExchangeId id = 0; id < left_out.size(); ++id) {
+    const workload::Exchange& exchange = program.exchanges[id];
+    for (workload::TransferId transfer = exchange.transfers.first; transfer < exchange.transfers.end;
+         ++transfer) {
+      messages[transfer] += std::llround(left_out[id] * exchange.rounds);
+    }
+  }
+  return messages;
+}
+
 void add_timing(JobResult& result, Time end, const workload::Scenario& scenario,
                 const workload::Outcome& outcome) {
   const auto spec = std::ranges::find(scenario.description.jobs, result.name, &description::Job::name);
   if (end >= workload::end_of_time) {
-    throw base::InputError(spec->where, "jobs." + result.name + ": it would run past the limit of 70 days", "Give it less work.");
+    throw base::InputError(spec->where, "jobs." + result.name + ": it would run past the limit of 70 days",
+                           "Give it less work.");
   }
   const JobTiming timing = base::located(spec->where, "jobs." + result.name,
                                          [&] { return time_job(result, scenario.program, outcome); });
@@ -47,15 +68,18 @@ void add_timing(JobResult& result, Time end, const workload::Scenario& scenario,
 
 std::vector<JobResult> judge_jobs(const workload::Scenario& scenario, workload::Outcome& outcome) {
   const workload::Program& program = scenario.program;
-  const std::vector<std::int64_t> messages = program.message_counts();
+  const std::vector<std::int64_t> messages = all_messages(program);
   std::vector<JobResult> results;
   for (workload::JobId id = 0; id < program.jobs.size(); ++id) {
     JobResult& result = results.emplace_back(JobResult{program.jobs[id]});
+    __int128 bytes = 0;
     for (workload::TransferId transfer = result.transfers.first; transfer < result.transfers.end;
          ++transfer) {
-      result.bytes += program.transfers[transfer].bytes * messages[transfer];
+      bytes += static_cast<__int128>(program.transfers[transfer].bytes) * messages[transfer];
       result.completed += outcome.transfers[transfer].finish == never ? 0 : 1;
     }
+    result.bytes =
+        static_cast<base::Bytes>(std::min<__int128>(bytes, std::numeric_limits<base::Bytes>::max()));
     result.bound = bandwidth_bound(scenario, result.transfers, messages);
     result.message_times = std::move(outcome.jobs[id].message_times);
     result.rows = sweep_rows(result, program, outcome);

@@ -112,21 +112,22 @@ std::string job_summary(const JobResult& job) {
     text += line("unfinished", fmt::format("{} of {} complete", base::grouped(job.completed),
                                            base::counted(job.transfers.size(), "flow")));
   } else if (job.results.empty()) {
-    text += line("time",
-                 fmt::format("{}; its bandwidth bound is {}", base::show(*job.time), base::show(job.bound)));
+    text += line("time", fmt::format("{}{}; its bandwidth bound is {}", base::show(*job.time),
+                                     job.rows.size() > 1 ? " for all sizes" : "", base::show(job.bound)));
   }
-  if (job.flow_time) text += line("by flows", base::show(*job.flow_time));
+
   std::size_t width = 0;
   for (const workload::Figure& figure : job.results) width = std::max(width, figure.label.size());
   for (const workload::Figure& figure : job.results) {
     if (!figure.label.empty()) text += line(fmt::format("{:<{}} ", figure.label, width), figure.text);
   }
   if (job.breakdown && job.time) text += line("time goes:", breakdown_summary(*job.breakdown, *job.time));
-  if (const SweepRow* row = last_row(job)) {
+  if (const SweepRow* row = last_row(job); row != nullptr && job.rows.size() == 1) {
     text += line("bandwidth", fmt::format("busbw {:.4g} GB/s, algbw {:.4g} GB/s, by {}{}", row->busbw_gbyte_s,
                                           row->algbw_gbyte_s, row->algorithm,
                                           row->protocol == "none" ? "" : " and " + row->protocol));
   }
+  if (job.flow_time) text += line("by flows:", base::show(*job.flow_time));
   if (job.rows.size() > 1) text += sweep_table(job);
   if (const base::Distribution& times = job.message_times;
       times.count() > 1 && (job.kind == "flows" || job.kind == "pattern")) {

@@ -201,7 +201,7 @@ class Sharing {
                         evidence_.place_of(worst.port), queue_at(worst.port), among(crowds)),
             {evidence_.owner_of(worst.port), receiver},
             windowed || evidence_.by_flows
-                ? "The receiver's link is the limit here."
+                ? "They share the receiver's link, whatever the rest of the fabric can carry."
                 : "The receiver's link is the limit here. A window, or HPCC, keeps the queue short."};
   }
 

@@ -67,7 +67,8 @@ Communicator::Communicator(const JobBuilder& builder, std::vector<cluster::GpuId
       where_(std::move(where)),
       islands_(find_islands(ranks_, builder.cluster, builder.fabric)),
       shape_(shape_of(builder, islands_, ranks_.size(), settings)) {
-  if (settings.sharp && builder.fabric_spec().transport != description::Transport::infiniband) {
+  if ((settings.sharp || settings.algorithm == Algorithm::sharp) &&
+      builder.fabric_spec().transport != description::Transport::infiniband) {
     builder.fail(where_, "SHARP needs an InfiniBand fabric", "Remove 'sharp', or change the transport.");
   }
 }
@@ -106,6 +107,11 @@ Choice Communicator::choose(CollectiveOp op, Bytes size) const {
     if (library) algorithms.push_back(Algorithm::tree);
     if (obstacle_to(Algorithm::nvls) == nullptr) algorithms.push_back(Algorithm::nvls);
     if (settings_.sharp && obstacle_to(Algorithm::sharp) == nullptr) algorithms.push_back(Algorithm::sharp);
+  }
+
+  if (!can_run(settings_.algorithm, op)) {
+    builder_->assume(fmt::format("The {} algorithm cannot run {}, which is left to 'auto'.",
+                                 name_of(settings_.algorithm), name_of(op)));
   }
 
   std::vector<Choice> choices;

@@ -19,7 +19,9 @@ function planFigures({ plan }: Report): Figure[] {
     ["Links", count(total("links"))],
   ];
   const [only] = fabrics;
-  if (only && fabrics.length === 1) figures.push(["Bisection", rate(only.bisection_gbps)]);
+  if (only && fabrics.length === 1) {
+    figures.push([only.kind === "file" ? "Bisection, at most" : "Bisection", rate(only.bisection_gbps)]);
+  }
   return figures;
 }
 

@@ -12,7 +12,8 @@ namespace {
 
 using formats::ChakraNode;
 
-constexpr const char* supply_files = "Give each rank its file, or set 'replicate: true' to run one on all.";
+constexpr const char* supply_files =
+    "Give each rank its file, or set 'replicate: true' and the traced run's 'gpus' to run one on all.";
 
 std::size_t count_ranks(const formats::ChakraSet& set, const description::Trace& spec,
                         const JobBuilder& builder) {

@@ -24,11 +24,21 @@ class Player {
         per_stage_(waits_.size() / grid_.pp) {}
 
   void play() {
-    const Folding folding = [this](const Call& call) {
+    bool lone_calls = false;
+    const Folding folding = [&](const Call& call) {
+      lone_calls = lone_calls || grid_.size_of(call.scope) == 1;
       return folds(call.scope) ? std::optional(grid_.estimate(call)) : std::nullopt;
     };
     play_pass(forward_steps(workload_, folding), Activity::forward);
     play_pass(backward_steps(workload_, folding), Activity::backward);
+    if (lone_calls) {
+      report(builder_, base::Severity::note,
+             fmt::format(
+                 "some collectives of {} are on groups of one GPU (tp {}, ep {}, dp {}), and take no time.",
+                 workload_.file, grid_.tp, grid_.ep, grid_.dp),
+             "The forward and input-gradient columns use the tensor-parallel group; the weight-gradient "
+             "column, the data-parallel one.");
+    }
     Job& job = builder_.job();
     job.summary = fmt::format("SimAI workload of {}, tp {}, ep {}, pp {}, dp {}",
                               base::counted(std::ssize(workload_.layers), "layer"), grid_.tp, grid_.ep,

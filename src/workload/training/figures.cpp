@@ -5,6 +5,12 @@
 namespace closwright::workload::training {
 namespace {
 
+std::string in_words(double count) {
+  if (count >= 1e12) return fmt::format("{:.4g} trillion", count / 1e12);
+  return count >= 1e9 ? fmt::format("{:.4g} billion", count / 1e9)
+                      : fmt::format("{:.4g} million", count / 1e6);
+}
+
 void add_speed(std::vector<Figure>& figures, const Facts& facts, base::Time time) {
   const double seconds = base::to_seconds(time);
   const double tflops = facts.flops / facts.gpus / seconds / 1e12;
@@ -13,7 +19,8 @@ void add_speed(std::vector<Figure>& figures, const Facts& facts, base::Time time
   if (facts.total_tokens) {
     const double days = *facts.total_tokens / facts.tokens * seconds / 86'400;
     figures.push_back({"days", days, "whole run",
-                       fmt::format("{:.1f} days for {:g} billion tokens", days, *facts.total_tokens / 1e9)});
+                       fmt::format("{:.1f} days for {} tokens, if every iteration goes like this one", days,
+                                   in_words(*facts.total_tokens))});
   }
   figures.push_back({"tokens_per_s", facts.tokens / seconds});
   const std::string share =
@@ -55,11 +62,11 @@ void add_memory(std::vector<Figure>& figures, const Memory& memory) {
 
 std::vector<Figure> figures_of(const Facts& facts, const Timing& timing) {
   const std::string active = facts.active_parameters < facts.parameters
-                                 ? fmt::format(", {:.1f} billion active", facts.active_parameters / 1e9)
+                                 ? fmt::format(", {} active", in_words(facts.active_parameters))
                                  : "";
-  std::vector<Figure> figures{{"parameters", facts.parameters, "parameters",
-                               fmt::format("{:.1f} billion{}", facts.parameters / 1e9, active)},
-                              {"active_parameters", facts.active_parameters}};
+  std::vector<Figure> figures{
+      {"parameters", facts.parameters, "parameters", in_words(facts.parameters) + active},
+      {"active_parameters", facts.active_parameters}};
   add_speed(figures, facts, timing.time);
   add_communication(figures, timing);
   add_memory(figures, facts.memory);

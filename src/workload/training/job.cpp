@@ -80,10 +80,10 @@ std::string summary_of(const Layout& layout) {
        {std::pair{"tp", spec.tp}, {"cp", spec.cp}, {"pp", spec.pp}, {"ep", spec.ep}}) {
     if (degree > 1) degrees += fmt::format("{} {}, ", name, degree);
   }
-  return fmt::format(
-      "an iteration of {} on {} ({}dp {})",
-      spec.model.name.empty() ? base::counted(spec.model.layers, "layer") : base::printable(spec.model.name),
-      base::counted(std::ssize(layout.ranks), "GPU"), degrees, layout.dp);
+  return fmt::format("an iteration of {} on {} ({}dp {})",
+                     spec.model.name.empty() ? fmt::format("a {}-layer model", spec.model.layers)
+                                             : base::printable(spec.model.name),
+                     base::counted(std::ssize(layout.ranks), "GPU"), degrees, layout.dp);
 }
 
 }  // namespace

@@ -69,8 +69,8 @@ export const jobs: Section = {
           <Figures key={job.name} job={job} />
         ))}
         <p class="quiet">
-          The bound is the least time that bandwidth allows, and efficiency is the bound divided by the time.
-          FCT is the completion time of a flow, or of one message of a collective.
+          The bound is the least time that bandwidth allows, and efficiency, for a job that only sends, is the
+          bound divided by the time. FCT is the completion time of a flow, or of one message of a collective.
         </p>
         <Table label="Jobs" columns={columns(rows, report.fabrics.length > 1)} rows={rows} />
       </>
