@@ -92,11 +92,14 @@ def table(header: list[str], lines: list[list[str]]) -> str:
 
 def summary(results: list[Result]) -> str:
     training = [result for result in results if result.row.field != BUSBW]
+    collectives = [result for result in results if result.row.field == BUSBW]
     groups = {
         "iteration time, calibration rows": [result for result in training if result.row.calibrates],
         "iteration time, other rows": [result for result in training if not result.row.calibrates],
         "iteration time, all rows": training,
-        "bus bandwidth": [result for result in results if result.row.field == BUSBW],
+        "bus bandwidth, calibration rows": [result for result in collectives if result.row.calibrates],
+        "bus bandwidth, other rows": [result for result in collectives if not result.row.calibrates],
+        "bus bandwidth, all rows": collectives,
     }
     lines = []
     for name, group in groups.items():
