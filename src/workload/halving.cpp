@@ -12,6 +12,7 @@ Phases lay_out_halving(const Layout& layout) {
 
   // Beyond a power of two, the first ranks pair up, and one of each pair stands for both.
   std::vector<cluster::GpuId> gpus;
+  gpus.reserve(count);
   for (std::size_t i = 0; i < count; ++i) gpus.push_back(all[i < extra ? 2 * i : i + extra]);
   const auto fold = [&](bool inwards) {
     for (std::size_t i = 0; i < extra; ++i) {

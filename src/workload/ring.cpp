@@ -82,6 +82,7 @@ Phases lay_out_hierarchy(const Layout& layout) {
   const Bytes count = std::ssize(layout.islands);
   for (std::size_t member = 0; member < local; ++member) {
     std::vector<Island> peers;
+    peers.reserve(layout.islands.size());
     for (const Island& island : layout.islands) {
       peers.push_back(
           {{island.gpus[member]}, {{builder.cluster.nics_of(island.gpus[member], builder.fabric).first, 0}}});

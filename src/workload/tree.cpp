@@ -34,18 +34,19 @@ class TreeBuilder {
         junctions_(layout.builder.add_junctions(2 * count_)) {}
 
   void build() const {
-    std::vector<std::size_t> upwards(count_);
-    std::iota(upwards.begin(), upwards.end(), 1);
-    std::ranges::stable_sort(upwards, {}, [](std::size_t node) { return std::countr_zero(node); });
-    for (const std::size_t node : upwards) {
+    std::vector<std::size_t> nodes(count_);
+    std::iota(nodes.begin(), nodes.end(), 1);
+    std::ranges::stable_sort(nodes, {}, [](std::size_t node) { return std::countr_zero(node); });
+    for (const std::size_t node : nodes) {
       if (chains_) add_chain(node, true);
       if (const std::size_t parent = parent_of(node, count_))
         cross(node, parent, reduced(node), reduced(parent));
     }
-    for (auto node = upwards.rbegin(); node != upwards.rend(); ++node) {
-      if (const std::size_t parent = parent_of(*node, count_))
-        cross(parent, *node, result(parent), result(*node));
-      if (chains_) add_chain(*node, false);
+    std::ranges::reverse(nodes);
+    for (const std::size_t node : nodes) {
+      if (const std::size_t parent = parent_of(node, count_))
+        cross(parent, node, result(parent), result(node));
+      if (chains_) add_chain(node, false);
     }
   }
 

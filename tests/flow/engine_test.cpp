@@ -106,8 +106,8 @@ TEST(Collectives, TheEnginesAgreeWhereNoQueueBuilds) {
        {"op: all-reduce, algorithm: ring", "op: all-reduce, algorithm: halving-doubling",
         "op: all-reduce, algorithm: hierarchical", "op: all-gather", "op: reduce-scatter, queue_pairs: 2",
         "op: all-to-all", "op: all-reduce, algorithm: ring, repeat: 3"}) {
-    for (const std::string size : {"1MiB", "64MiB"}) {
-      const Simulated result = run(pod(4, "size: " + size + ", " + collective), {}, Engine::both);
+    for (const std::string size : {"size: 1MiB, ", "size: 64MiB, "}) {
+      const Simulated result = run(pod(4, size + collective), {}, Engine::both);
       EXPECT_TRUE(result.result.jobs[0].flow_time.has_value());
       EXPECT_THAT(result.said, Not(HasSubstr("engines-differ"))) << collective << ", " << size;
     }

@@ -97,7 +97,8 @@ void Instance::add_collectives(const Inference& inference, Collectives kind, int
     std::vector<cluster::GpuId> ranks;
     ranks.reserve(static_cast<std::size_t>(members));
     for (int member = 0; member < members; ++member)
-      ranks.push_back(gpus_[static_cast<std::size_t>((group * first_step) + (member * member_step))]);
+      ranks.push_back(gpus_[(static_cast<std::size_t>(group) * first_step) +
+                            (static_cast<std::size_t>(member) * member_step)]);
     if (!kind.groups.emplace_back(*builder_, std::move(ranks), inference.nccl, inference.where).inside())
       kind.inside = false;
   }

@@ -50,6 +50,7 @@ std::vector<SimaiGrid::Group>& SimaiGrid::groups(Scope scope) {
     if (first / stride % size != 0) continue;
     std::vector<std::size_t> ranks;
     std::vector<cluster::GpuId> members;
+    members.reserve(size);
     for (std::size_t i = 0; i < size; ++i) members.push_back(gpus[ranks.emplace_back(first + (i * stride))]);
     all.push_back({std::move(ranks), Communicator(builder_, std::move(members), spec_.nccl, spec_.where)});
   }
