@@ -11,6 +11,6 @@ fabrics:
 jobs: # they run side by side
   gradients:
     gpus: 128
-    collective: { op: all-reduce, size: 128MiB }
+    collective: { op: all-reduce, size: 128MiB, algorithm: ring }
   shuffle:
     pattern: { kind: permutation, size: 10MB } # on the GPUs that are left
