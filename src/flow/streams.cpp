@@ -20,7 +20,7 @@ class StreamBuilder {
         counted_(program.junctions) {}
 
   void add(workload::ExchangeId exchange, cluster::IdRange ids) {
-    Stream& stream = streams_.all.emplace_back(Stream{exchange, ids, streams_.uses.size()});
+    Stream& stream = streams_.all.emplace_back(Stream{ids, streams_.uses.size()});
     const auto transfers = std::span(program_.transfers).subspan(ids.first, ids.size());
     const bool crosses = !std::ranges::all_of(transfers, &Transfer::inside);
     for (const Transfer& transfer : transfers) {

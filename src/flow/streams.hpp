@@ -10,7 +10,6 @@ namespace closwright::flow {
 /// they repeat: a whole collective, or a single free flow. Its rate is in rounds a second times `unit`, which
 /// gives each of its transfers the weight of a flow of its own.
 struct Stream {
-  workload::ExchangeId exchange = 0;
   cluster::IdRange transfers;
   std::size_t first_use = 0;
   std::uint32_t uses = 0;  ///< 0 if one of its transfers has no path.

@@ -1,10 +1,6 @@
 #include "packet/stall.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-
-#include "base/text.hpp"
 
 namespace closwright::packet {
 namespace {
@@ -45,54 +41,40 @@ std::optional<base::Finding> find_deadlock(const Setup& setup, const SwitchAt& s
   return std::nullopt;
 }
 
-base::Finding about(const Setup& setup, const std::vector<const Requester*>& pairs, const char* code,
-                    std::string_view what, const char* remedy) {
-  const workload::Transfer& first = setup.program.transfers[pairs.front()->id];
-  const std::string& from = setup.cluster.name_of(first.src_nic, setup.fabric);
-  const std::string& to = setup.cluster.name_of(first.dst_nic, setup.fabric);
-  return {code,
-          base::Severity::error,
-          fmt::format("The flow from {} (GPU {}) to {} (GPU {}) {}.{}", from, first.src, to, first.dst, what,
-                      pairs.size() > 1
-                          ? fmt::format(" It is one of {}.", base::counted(std::ssize(pairs), "such flow"))
-                          : ""),
-          {from, to},
-          remedy};
-}
-
 }  // namespace
 
 base::Findings explain_stall(const Setup& setup, const std::vector<const Requester*>& unfinished,
                              bool retrying, const SwitchAt& switch_at) {
-  std::vector<const Requester*> no_path;
-  std::vector<const Requester*> gave_up;
-  std::vector<const Requester*> waiting;
+  std::vector<workload::TransferId> no_path;
+  std::vector<workload::TransferId> gave_up;
+  std::vector<workload::TransferId> waiting;
   for (const Requester* pair : unfinished) {
     if (setup.paths.by_transfer[pair->id].round_trip == Time{}) {
-      no_path.push_back(pair);
+      no_path.push_back(pair->id);
     } else {
-      (pair->dead ? gave_up : waiting).push_back(pair);
+      (pair->dead ? gave_up : waiting).push_back(pair->id);
     }
   }
   base::Findings findings;
   if (!no_path.empty()) {
-    findings.push_back(about(setup, no_path, "unreachable", "has no path", "Add the missing cables."));
+    findings.push_back(without_path(setup, no_path));
   }
   if (!gave_up.empty()) {
-    findings.push_back(about(setup, gave_up, "retries-exceeded", "timed out too often in a row and gave up",
-                             "Raise 'acks.retries' or 'acks.timeout', or remove the cause of the losses."));
+    findings.push_back(
+        about_transfers(setup, gave_up, "retries-exceeded", "timed out too often in a row and gave up",
+                        "Raise 'acks.retries' or 'acks.timeout', or remove the cause of the losses."));
   }
   if (waiting.empty()) return findings;
   if (std::optional<base::Finding> deadlock = find_deadlock(setup, switch_at)) {
     findings.push_back(std::move(*deadlock));
   } else if (setup.timeout == never && !retrying) {
-    findings.push_back(about(setup, waiting, "stalled",
-                             "waits for an acknowledgement that was lost, and has no timeout",
-                             "Set 'acks.timeout', or remove the cause of the losses."));
+    findings.push_back(about_transfers(setup, waiting, "stalled",
+                                       "waits for an acknowledgement that was lost, and has no timeout",
+                                       "Set 'acks.timeout', or remove the cause of the losses."));
   } else {
-    findings.push_back(
-        about(setup, waiting, "stalled", "sends the same packets again and again, and none gets through",
-              "Give the switch more buffer, or raise 'acks.timeout' and 'acks.nak_interval'."));
+    findings.push_back(about_transfers(
+        setup, waiting, "stalled", "sends the same packets again and again, and none gets through",
+        "Give the switch more buffer, or raise 'acks.timeout' and 'acks.nak_interval'."));
   }
   return findings;
 }

@@ -143,10 +143,11 @@ class Sharing {
   }
 
   [[nodiscard]] std::string among(const std::vector<Crowd>& crowds) const {
+    const Crowd& worst = largest(crowds);
     std::vector<std::string> jobs;
     for (const JobResult& job : evidence_.jobs) {
       const auto own = [&](TransferId id) { return id >= job.transfers.first && id < job.transfers.end; };
-      if (std::ranges::any_of(largest(crowds).flows, own)) jobs.push_back(job.name);
+      if (std::ranges::any_of(worst.flows, own)) jobs.push_back(job.name);
     }
     const std::string whose =
         evidence_.jobs.size() == 1 ? "" : fmt::format(" They belong to {}.", base::join(jobs));

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "workload/placement.hpp"
 
 namespace closwright::workload {
 namespace {
@@ -70,10 +71,7 @@ std::vector<std::vector<SpeedChange>> find_speed_changes(const description::Desc
                                                          const cluster::Cluster& cluster) {
   std::vector<std::map<PortId, std::vector<const Fault*>>> faults(cluster.fabrics.size());
   for (const Fault& fault : description.faults) {
-    if (fault.gpu && static_cast<cluster::GpuId>(*fault.gpu) >= cluster.gpu_count()) {
-      fail(fault, fmt::format("there is no GPU {}", *fault.gpu),
-           fmt::format("The cluster's GPUs are numbered from 0 to {}.", cluster.gpu_count() - 1));
-    }
+    if (fault.gpu) require_gpu(*fault.gpu, cluster, fault.where, "faults");
     if (fault.kind != Fault::Kind::link_degrade) continue;
     base::Rate fastest;
     for (std::size_t index = 0; index < faults.size(); ++index) {

@@ -4,22 +4,23 @@
 
 #include "base/text.hpp"
 #include "workload/job_builder.hpp"
+#include "workload/placement.hpp"
 
 namespace closwright::workload {
 
 void build(const description::Flows& flows, JobBuilder& builder) {
   builder.expect_transfers(static_cast<double>(flows.list.size()), builder.spec.where);
-  const std::uint32_t gpus = builder.cluster.gpu_count();
+  const std::string subject = "jobs." + builder.spec.name;
+  base::Location where{flows.file};
   std::set<int> used;
   for (const description::Flow& flow : flows.list) {
+    where.line = flow.line;
     for (const int gpu : {flow.src, flow.dst}) {
+      require_gpu(gpu, builder.cluster, where, subject);
       used.insert(gpu);
-      if (static_cast<std::uint32_t>(gpu) < gpus) continue;
-      builder.fail({flows.file, flow.line}, fmt::format("there is no GPU {}", gpu),
-                   fmt::format("The cluster's GPUs are numbered from 0 to {}.", gpus - 1));
     }
     if (flow.src == flow.dst) {
-      builder.fail({flows.file, flow.line}, fmt::format("GPU {} sends to itself", flow.src),
+      builder.fail(where, fmt::format("GPU {} sends to itself", flow.src),
                    "Give the flow two different GPUs.");
     }
     Transfer& transfer = builder.add_transfer(static_cast<cluster::GpuId>(flow.src),

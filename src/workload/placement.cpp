@@ -36,11 +36,9 @@ class Placer {
 
   std::vector<GpuId> listed(const Job& job) {
     std::vector<GpuId> ranks(job.ranks.begin(), job.ranks.end());
+    const std::string subject = "jobs." + job.name;
     for (const GpuId gpu : ranks) {
-      if (gpu >= cluster_.gpu_count()) {
-        fail(job, fmt::format("there is no GPU {}", gpu),
-             fmt::format("The cluster's GPUs are numbered from 0 to {}.", cluster_.gpu_count() - 1));
-      }
+      require_gpu(static_cast<int>(gpu), cluster_, job.where, subject);
       if (owners_[gpu] != nullptr) {
         fail(
             job, fmt::format("GPU {} is already a rank of job {}", gpu, base::quote(owners_[gpu]->name)),
@@ -103,6 +101,14 @@ class Placer {
 };
 
 }  // namespace
+
+void require_gpu(int gpu, const cluster::Cluster& cluster, const base::Location& where,
+                 std::string_view subject) {
+  if (static_cast<GpuId>(gpu) < cluster.gpu_count()) return;
+  throw base::InputError(
+      where, fmt::format("{}: there is no GPU {}", subject, gpu),
+      fmt::format("The cluster's GPUs are numbered from 0 to {}.", cluster.gpu_count() - 1));
+}
 
 std::size_t fabric_of(const Job& job, const description::Description& description) {
   if (!job.fabric) return 0;

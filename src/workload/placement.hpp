@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "cluster/cluster.hpp"
@@ -9,6 +10,10 @@ namespace closwright::workload {
 
 /// The index of the fabric that carries a job's traffic.
 std::size_t fabric_of(const description::Job& job, const description::Description& description);
+
+/// Throws InputError at `where`, as a fault in `subject`, unless the cluster has a GPU of this number.
+void require_gpu(int gpu, const cluster::Cluster& cluster, const base::Location& where,
+                 std::string_view subject);
 
 /// By job, its GPUs in rank order. Jobs that list their ranks are served first, then the others in order.
 /// `flows` take none, and a checkpoint with `of` shares those of that job.
