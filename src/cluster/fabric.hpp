@@ -27,6 +27,7 @@ struct Endpoint {
   std::uint32_t part = 0;  ///< Where a fabric is in separate parts by design, such as planes: which one.
   NodeId mate = none;      ///< The other member of its bond.
   bool standby = false;    ///< It carries nothing while its mate works.
+  std::optional<base::Rate> cap;  ///< Its tenant may send no faster than this.
 };
 
 /// Which of a fabric's switch models a switch is.

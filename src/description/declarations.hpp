@@ -39,6 +39,9 @@ void declare_search(Record<Description>& record);
 void declare_goodput(Record<Description>& record);
 void declare_bridges(Record<Description>& record);
 void declare_migration(Record<Description>& record);
+void declare_configuration(Record<Description>& record);
+void declare_tenancy(Record<Description>& record);
+void declare_acceptance(Record<Description>& record);
 
 /// Adds the keys that only some transports have, and gives every key the default of its transport.
 void declare_transports(Record<Fabric>& record);

@@ -152,7 +152,8 @@ Type<Description> declare_description() {
       .then(link);
   for (const auto declare :
        {declare_sites, declare_racks, declare_parts, declare_money, declare_availability, declare_growth,
-        declare_variants, declare_search, declare_goodput, declare_bridges, declare_migration})
+        declare_variants, declare_search, declare_goodput, declare_bridges, declare_migration,
+        declare_configuration, declare_tenancy, declare_acceptance})
     declare(record);
   return record.type();
 }

@@ -18,7 +18,7 @@ namespace closwright::description {
 /// The version of the description's format, and of the results'.
 inline constexpr int format_version = 1;
 
-// Only planning and studies read these, so their headers are left out of this one.
+// Few parts of the program read these, so their headers are left out of this one.
 struct Sites;
 struct Racks;
 struct Parts;
@@ -33,6 +33,9 @@ struct Search;
 struct Goodput;
 struct Bridges;
 struct Migration;
+struct Configuration;
+struct Tenancy;
+struct Acceptance;
 
 struct Simulation {
   base::Time stop = base::never;
@@ -62,6 +65,9 @@ struct Description {
   std::shared_ptr<const Goodput> goodput;
   std::shared_ptr<const Bridges> bridges;
   std::shared_ptr<const Migration> migration;
+  std::shared_ptr<const Configuration> configuration;
+  std::shared_ptr<const Tenancy> tenancy;
+  std::shared_ptr<const Acceptance> acceptance;
   base::Findings findings;                   ///< What the reader skipped or doubts.
   std::vector<std::filesystem::path> files;  ///< Its own, and those that it names.
 };

@@ -74,6 +74,7 @@ struct Job {
   Placement placement = Placement::packed;
   std::optional<std::string> fabric;
   std::optional<std::string> zone;
+  std::optional<std::string> tenant;
   bool background = false;
   base::Time start{};
   int priority = 0;
