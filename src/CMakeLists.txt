@@ -9,6 +9,7 @@ target_include_directories(formats SYSTEM PUBLIC ${PROTOZERO_INCLUDE})
 
 closwright_folder(topology LAYER 2 USES base cluster description formats)
 closwright_folder(workload LAYER 2 USES base cluster description formats)
+closwright_folder(tenancy LAYER 2 USES base cluster description formats)
 
 closwright_folder(plan LAYER 3 USES base cluster description formats topology workload)
 closwright_folder(importer LAYER 3 USES base description formats)
@@ -16,7 +17,9 @@ closwright_folder(packet LAYER 3 USES base cluster description topology workload
 closwright_folder(flow LAYER 3 USES base cluster description topology workload)
 
 closwright_folder(simulation LAYER 4 USES base cluster description topology workload packet flow)
+closwright_folder(config LAYER 4 USES base cluster description formats topology workload tenancy plan)
 
+closwright_folder(audit LAYER 5 USES base cluster description formats topology workload plan importer simulation config)
 closwright_folder(exports LAYER 5 USES base cluster description topology plan LIBRARIES ${XLSX_LIBRARY})
 closwright_folder(study LAYER 5 USES base cluster description topology workload plan flow simulation
                   LIBRARIES Threads::Threads ${NETTLE_LIBRARY} ${NLOPT_LIBRARY} ${CMAKE_DL_LIBS})
@@ -30,6 +33,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/Web.cmake)
 closwright_embed(report report::web_files ${CLOSWRIGHT_WEB_FILES})
 
 closwright_folder(cli LAYER 8 USES base description topology plan importer simulation exports study report
+                  formats tenancy config audit
                   LIBRARIES CLI11::CLI11)
 file(GLOB templates CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.yaml)
 closwright_embed(cli cli::template_files ${templates})
