@@ -48,4 +48,14 @@ if(MPI_INCLUDE)
   set_source_files_properties(study/many_runs_test.cpp PROPERTIES COMPILE_DEFINITIONS CLOSWRIGHT_MPI)
 endif()
 
+# Tests against real programs, which skip where those are missing.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+file(GLOB labs CONFIGURE_DEPENDS lab/test_*.py)
+foreach(script IN LISTS labs)
+  cmake_path(GET script STEM name)
+  string(REPLACE "test_" "lab." name ${name})
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${script} $<TARGET_FILE:closwright>)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+endforeach()
+
 include(${PROJECT_SOURCE_DIR}/cmake/WebTests.cmake)
