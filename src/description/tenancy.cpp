@@ -8,7 +8,6 @@
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
-#include "description/configuration.hpp"
 #include "description/declarations.hpp"
 #include "description/tenant_rules.hpp"
 
@@ -20,11 +19,21 @@ Type<std::string> plain_word() {
           types::name().shape};
 }
 
+Type<base::Prefix> subnet_type() {
+  return {[](const Value& value) {
+            const auto network = base::parse_prefix(value.scalar("a network"));
+            if (!network || *network != network->network())
+              value.fail_kind("a network", "Write it as 10.0.0.0/16.");
+            return *network;
+          },
+          {Shape::Kind::text, "network"}};
+}
+
 PortRange parse_ports(const std::string& written) {
   const std::string text = base::lower(base::trim(written));
   if (text == "any") return {};
-  if (text == "icmp") return {Protocol::icmp};
-  if (text == "rdma") return {Protocol::udp, roce_udp_port, roce_udp_port};
+  if (text == "icmp") return {IpProtocol::icmp};
+  if (text == "rdma") return {IpProtocol::udp, roce_udp_port, roce_udp_port};
   const auto halves = base::split(text, '/');
   const auto ends = base::split(halves.size() == 2 ? halves.back() : "0-65535", '-');
   if (halves.empty() || halves.size() > 2 || (halves.front() != "tcp" && halves.front() != "udp") ||
@@ -35,7 +44,7 @@ PortRange parse_ports(const std::string& written) {
   const auto port = [](std::string_view number) {
     return static_cast<std::uint16_t>(base::parse_integer(std::string(number), 0, 65535));
   };
-  const PortRange range{halves.front() == "tcp" ? Protocol::tcp : Protocol::udp, port(ends.front()),
+  const PortRange range{halves.front() == "tcp" ? IpProtocol::tcp : IpProtocol::udp, port(ends.front()),
                         port(ends.back())};
   if (range.first > range.last)
     throw base::ValueError(base::quote(written) + " runs backwards", "Put the lower port first.");
@@ -124,7 +133,7 @@ Type<std::vector<Tenant>> members_type(bool service) {
              "What may pass between its groups.");
   }
   record
-      .key("subnet", &Tenant::subnet, network_type(), derived("its servers' addresses in the fabric's pool"),
+      .key("subnet", &Tenant::subnet, subnet_type(), derived("its servers' addresses in the fabric's pool"),
            "Addresses of its own choice, where tenants are kept apart by VRFs.")
       .key("priority", &Tenant::priority, types::integer(0, 7), derived("each job's"),
            "The traffic class of its jobs, from 1 to 5. On InfiniBand, its service level.")

@@ -12,10 +12,10 @@
 /// The sections `tenants` and `services`. docs/keys.md says what each member means.
 namespace closwright::description {
 
-enum class Protocol : std::uint8_t { any, icmp, tcp, udp };
+enum class IpProtocol : std::uint8_t { any, icmp, tcp, udp };
 
 struct PortRange {
-  Protocol protocol = Protocol::any;
+  IpProtocol protocol = IpProtocol::any;
   std::uint16_t first = 0;
   std::uint16_t last = 65535;
 };
