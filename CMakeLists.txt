@@ -12,6 +12,8 @@ find_package(Threads REQUIRED)
 find_package(yaml-cpp 0.7 REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(XLSX_LIBRARY xlsxwriter REQUIRED)
+find_library(ZIP_LIBRARY zip REQUIRED)
+find_library(PUGIXML_LIBRARY pugixml REQUIRED)
 find_library(NETTLE_LIBRARY nettle REQUIRED)
 # Optional. Only the header is needed: the library is loaded when a launcher has started several ranks.
 find_path(MPI_INCLUDE mpi.h PATH_SUFFIXES openmpi openmpi-${CMAKE_SYSTEM_PROCESSOR})

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/observed/observation.hpp"
+
+namespace closwright::formats {
+
+/// Removes colour codes and pager marks, and applies backspaces. Lines keep their numbers.
+void clean_terminal_text(std::string& text);
+
+std::vector<Line> lines_of(std::string_view text);
+
+/// Cuts at the prompts of shells and switches. A command that printed nothing gives no capture.
+std::vector<Capture> split_at_prompts(const std::filesystem::path& path, std::span<const Line> lines);
+
+}  // namespace closwright::formats
