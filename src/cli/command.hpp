@@ -24,6 +24,9 @@ struct Arguments {
   std::string formats;
   std::string engine;
   std::vector<std::string> vary;
+  std::vector<std::string> targets;
+  std::string since;
+  std::vector<std::string> drain;
   std::string cache;
   std::string budget;
   std::string goal;
@@ -71,6 +74,7 @@ Command goodput_command();
 Command compare_command();
 Command tune_command();
 Command migrate_command();
+Command config_command();
 Command import_command();
 Command advise_command();
 Command schema_command();

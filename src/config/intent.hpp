@@ -77,7 +77,8 @@ struct SwitchPort {
   std::uint32_t peer_switch = none;  ///< or else its index among the fabric's switches,
   std::uint32_t peer_port = none;    ///< and the index of its port there.
 
-  std::optional<Prefix> address;  ///< This end of a /31. None on InfiniBand, or towards a second bond member.
+  std::optional<Prefix>
+      address;  ///< This end of a /31. None on InfiniBand, or towards a bond's standby on the same leaf.
   Ipv4 peer_address = 0;
   std::uint32_t peer_asn = 0;  ///< 0 where no BGP session runs.
   bool drained = false;        ///< Its session is shut down, and the link stays up.
@@ -116,6 +117,8 @@ struct Switch : Identity {
   Ipv4 loopback = 0;  ///< Also its router id, and its end of VXLAN tunnels.
   std::vector<Prefix>
       networks;  ///< Its subnets of servers, one for each rail; it announces them and its loopback.
+  std::vector<std::pair<std::uint32_t, Prefix>>
+      subnets;                    ///< The same by rail, from 1, also where VRFs hide them.
   std::vector<SwitchPort> ports;  ///< Those with a cable, by number and part.
   base::Bytes shared_buffer = 0;  ///< What headrooms and reserves leave.
   base::Bytes reserve = 0;        ///< For each port and lossless class.

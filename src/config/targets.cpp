@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "config/addresses/ledger.hpp"
 #include "config/target.hpp"
 
 namespace closwright::config {
@@ -7,6 +8,7 @@ namespace closwright::config {
 std::span<const Target> targets() {
   static const std::vector<Target> all{
       // One to a line.
+      addresses_target(),
   };
   return all;
 }

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "topology/buffers.hpp"
+#include "topology/marking.hpp"
 
 namespace closwright::packet {
 
@@ -117,21 +118,7 @@ description::Marking Setup::marking_of(cluster::PortId port) const {
 
 description::Marking Setup::marking_at(base::Rate speed, Time round_trip) const {
   if (!spec.ecn.enabled) return {std::numeric_limits<Bytes>::max()};
-  const bool given =
-      spec.ecn.kmin || spec.ecn.kmax ||
-      std::ranges::count(spec.ecn.by_speed, speed, [](const auto& entry) { return entry.first; }) > 0;
-  const bool short_queues = spec.transport == Transport::uec && lossless == 0;
-  if (!given && (short_queues || std::holds_alternative<description::Nscc>(spec.congestion_control))) {
-    // Ultra Ethernet's advice, as its simulator has it: from a fifth to four fifths of the queue.
-    const Bytes queue = spec.uec.queue.value_or(base::bytes_in(round_trip, speed));
-    return {queue / 5, queue * 4 / 5, spec.ecn.pmax.value_or(1)};
-  }
-  if (!given && std::holds_alternative<description::Dctcp>(spec.congestion_control)) {
-    // A step, at the HPCC paper's 30 KB for each 10G.
-    const Bytes threshold = base::bytes_in(std::chrono::microseconds{24}, speed);
-    return {threshold, threshold, 1};
-  }
-  return description::marking_at(spec.ecn, speed);
+  return topology::marking_for(spec, speed, round_trip, lossless != 0);
 }
 
 Bytes Setup::queue_limit_of(cluster::PortId port) const {
