@@ -1,6 +1,9 @@
 #include <algorithm>
 
 #include "config/addresses/ledger.hpp"
+#include "config/infiniband/opensm.hpp"
+#include "config/labs/labs.hpp"
+#include "config/schedulers/schedulers.hpp"
 #include "config/target.hpp"
 
 namespace closwright::config {
@@ -9,6 +12,11 @@ std::span<const Target> targets() {
   static const std::vector<Target> all{
       // One to a line.
       addresses_target(),
+      infiniband::opensm_target(),
+      labs::ibsim_target(),
+      schedulers::slurm_target(),
+      schedulers::kubernetes_target(),
+      schedulers::ansible_target(),
   };
   return all;
 }
