@@ -243,6 +243,7 @@ bool is_rdma_name(std::string_view label) {
 
 /// What the inventory has left open: from the description, from a cable list's labels, or else assumed.
 void name_nics(const Intent& intent, Host& host) {
+  int bonds = 0;
   for (std::size_t i = 0; i < host.nics.size(); ++i) {
     Nic& nic = host.nics[i];
     const Fabric& fabric = intent.fabrics[nic.fabric];
@@ -267,7 +268,10 @@ void name_nics(const Intent& intent, Host& host) {
     nic.names_assumed = (nic.interface.empty() && !fabric.infiniband) ||
                         (nic.rdma_device.empty() && fabric.spec->transport != description::Transport::tcp);
     if (nic.interface.empty()) nic.interface = fmt::format("{:.10}{}", fabric.name, position);
-    if (nic.rdma_device.empty()) nic.rdma_device = fmt::format("mlx5_{}", i);
+    // The driver makes one RDMA device of a bond's two ports.
+    if (!nic.bond.empty() && !nic.standby) ++bonds;
+    if (nic.rdma_device.empty())
+      nic.rdma_device = nic.bond.empty() ? fmt::format("mlx5_{}", i) : fmt::format("mlx5_bond_{}", bonds - 1);
     require_plain(settings.where, "the interface", nic.interface, longest_interface);
     require_plain(settings.where, "the RDMA device", nic.rdma_device, longest_host_name);
     if (std::ranges::count(std::span(host.nics).first(i), nic.interface, &Nic::interface) > 0) {

@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "config/addresses/ledger.hpp"
+#include "config/frr/frr.hpp"
+#include "config/host/host.hpp"
 #include "config/infiniband/opensm.hpp"
 #include "config/labs/labs.hpp"
 #include "config/schedulers/schedulers.hpp"
@@ -17,6 +19,8 @@ std::span<const Target> targets() {
       schedulers::slurm_target(),
       schedulers::kubernetes_target(),
       schedulers::ansible_target(),
+      frr::target(),
+      host::target(),
   };
   return all;
 }
