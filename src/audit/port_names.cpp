@@ -41,6 +41,19 @@ class Readings {
     });
   }
 
+  /// As many names as ports, in the same order: mlx5_0, mlx5_3, mlx5_4 and so on.
+  void by_rank(const std::map<Position, PlannedPort>& known) {
+    if (known.size() != keys_.size() || known.size() < 2) return;
+    add(false, [&](std::size_t i) {
+      const auto before = [&](const std::string& key) { return naturally_before(key, keys_[i]); };
+      return std::next(known.begin(), std::ranges::count_if(keys_, before))->second;
+    });
+  }
+
+  [[nodiscard]] bool knows_all() const {
+    return !all.empty() && std::ranges::all_of(all.front().ports, &PlannedPort::found);
+  }
+
   std::vector<Reading> all;
 
  private:
@@ -93,6 +106,7 @@ void read_switch(const cluster::Fabric& graph, const config::Intent* intent, con
     split = std::max(split, label.part.value_or(0) + 1);
   }
   readings.by_name(labels, true);
+  if (readings.knows_all()) return;
   if (intent != nullptr && device.index < intent->fabrics[device.fabric].switches.size())
     read_dialects(intent->fabrics[device.fabric], device, readings);
 
@@ -157,6 +171,7 @@ void read_server(const cluster::Cluster& cluster, const config::Intent* intent, 
       });
     }
   }
+  for (const auto& known : positions) readings.by_rank(known);
 }
 
 }  // namespace
@@ -172,7 +187,8 @@ std::vector<PlannedPort> Names::ports(const Device& device, std::span<const std:
   std::vector<Reading> all = readings(device, spellings);
   if (all.empty()) return std::vector<PlannedPort>(spellings.size());
   const auto rank = [](const Reading& reading) {
-    return std::pair(reading.stated, std::ranges::count_if(reading.ports, &PlannedPort::found));
+    const auto found = std::ranges::count_if(reading.ports, &PlannedPort::found);
+    return std::pair(reading.stated && 2 * found > std::ssize(reading.ports), found);
   };
   return std::move(std::ranges::max_element(all, {}, rank)->ports);
 }

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
+#include "audit/work_list.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "description/description.hpp"
@@ -84,6 +86,7 @@ Json to_json(const Report& report) {
                               {"where", check.where}});
   }
   for (const Report::Section& section : report.sections) json[section.name] = *section.value;
+  json["work"] = work_json(report);
   json["findings"] = json_of(report.findings);
   json["accepted"] = json_of(report.accepted);
   return json;
@@ -113,14 +116,24 @@ std::string summary(const Report& report) {
 }
 
 base::Findings readable(const Report& report) {
+  constexpr std::int64_t most_alike = 10;
   base::Findings findings;
-  findings.reserve(report.findings.size());
+  std::map<std::pair<Severity, std::string>, std::int64_t> counts;
   for (const Finding& finding : report.findings) {
+    if (++counts[{finding.severity, finding.code}] > most_alike) continue;
     std::string& message = findings.emplace_back(finding).message;
     if (finding.price) message += sentence(*finding.price);
     if (!finding.unpriced.empty()) message += " Not priced: " + finding.unpriced + ".";
     if (!finding.evidence.empty())
       message += " Seen at " + base::join(places(finding.evidence), "and", 3) + ".";
+  }
+  for (const auto& [kind, count] : counts) {
+    if (count <= most_alike) continue;
+    findings.push_back({kind.second,
+                        kind.first,
+                        fmt::format("And {} more.", base::grouped(count - most_alike)),
+                        {},
+                        "'--out DIR' and '--json' list them all."});
   }
   return findings;
 }

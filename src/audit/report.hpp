@@ -48,6 +48,24 @@ struct Price {
   [[nodiscard]] double slowdown() const;
 };
 
+/// One line of the crew's work list.
+struct Step {
+  /// `unplug` and `plug` are the halves of a move that frees a port for others in between.
+  enum class Action : std::uint8_t { remove, unplug, move, plug, add, inspect };
+
+  struct Spot {
+    std::string device;  ///< Empty if the action has no such place.
+    std::string port;
+    std::string rack;
+    int unit = 0;
+  };
+
+  Action action = Action::move;
+  Spot far;  ///< The cable's other end, which a move leaves where it is.
+  Spot from;
+  Spot to;
+};
+
 struct Finding : base::Finding {
   Finding() = default;
   // Implicit, so that a rule with nothing more to say reports a plain finding.
@@ -58,6 +76,7 @@ struct Finding : base::Finding {
   /// Tells it from others of the same code and places, such as the name of a setting. Part of its key.
   std::string topic;
   Effect effect;
+  std::vector<Step> steps;  ///< In their order.
 
   // Filled in after the rules have run.
   std::string family;
@@ -102,7 +121,7 @@ nlohmann::ordered_json to_json(const Report& report);
 /// The verdict, each family's summary, and what was and was not checked.
 std::string summary(const Report& report);
 
-/// For a terminal: each finding with its price and evidence in its message.
+/// For a terminal: each finding with its price and evidence in its message. Only the first few of each code.
 base::Findings readable(const Report& report);
 
 }  // namespace closwright::audit

@@ -100,6 +100,8 @@ PortSpelling spell_port(std::string_view name) {
     if (rest.size() < 2 || rest[0] != '/' || !is_digit(rest[1])) break;
     rest.remove_prefix(1);
   }
+  // A SONiC switch has both eth0 and Ethernet0.
+  if (low.substr(0, length) == "eth" && spelling.numbers.size() == 1) spelling.stem = "eth";
   if (rest.size() == 2 && is_digit(rest[1]) && (rest[0] == 's' || (rest[0] == ':' && rest[1] != '0'))) {
     spelling.part = rest[1] - (rest[0] == 's' ? '0' : '1');
   } else if (rest.size() == 1 && rest[0] >= 'a' && rest[0] <= 'h') {

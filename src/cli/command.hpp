@@ -32,6 +32,7 @@ struct Arguments {
   std::string goal;
   std::string profile;
   std::string page;
+  std::string accept;
   int seeds = 0;
   int stages = 0;
   std::string pcap;
@@ -76,6 +77,7 @@ Command tune_command();
 Command migrate_command();
 Command config_command();
 Command import_command();
+Command audit_command();
 Command advise_command();
 Command schema_command();
 
