@@ -6,6 +6,8 @@
 #include "config/infiniband/opensm.hpp"
 #include "config/labs/labs.hpp"
 #include "config/schedulers/schedulers.hpp"
+#include "config/cumulus/cumulus.hpp"
+#include "config/sonic/sonic.hpp"
 #include "config/target.hpp"
 
 namespace closwright::config {
@@ -21,6 +23,8 @@ std::span<const Target> targets() {
       schedulers::ansible_target(),
       frr::target(),
       host::target(),
+      sonic_target(),
+      cumulus_target(),
   };
   return all;
 }

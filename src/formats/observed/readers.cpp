@@ -1,6 +1,7 @@
 #include <vector>
 
 #include "formats/observed/observation.hpp"
+#include "formats/observed/switch/sonic_tables.hpp"
 
 namespace closwright::formats {
 
@@ -12,6 +13,8 @@ std::span<const Reader> readers() {
       // Servers.
 
       // Configs.
+      sonic_port_config_reader,
+      sonic_pg_profile_reader,
   };
   return table;
 }
