@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "config/tables.hpp"
 
 namespace closwright::config {
 namespace {
@@ -30,6 +31,7 @@ Configs write_configs(const Intent& intent, const std::vector<std::string>& name
                              base::suggest(name, target_names()));
   }
   Configs configs{.findings = intent.findings};
+  for (base::Finding& finding : check_tables(intent)) configs.findings.push_back(std::move(finding));
   for (const Target& target : targets()) {
     const bool named = std::ranges::count(names, target.name) > 0;
     if (!named && !names.empty()) continue;
