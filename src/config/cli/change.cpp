@@ -113,7 +113,7 @@ class Differ {
     if (same(entry, wiped)) return;
     const bool stays = entry.other != nullptr;
     if (!stays && entry.meaning.role != Role::permanent) {
-      out.add(entry.meaning.undo);
+      if (out.children.empty() || out.children.back().line != entry.meaning.undo) out.add(entry.meaning.undo);
       return;
     }
     const Block nothing{entry.block->line, {}};
