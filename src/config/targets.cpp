@@ -1,12 +1,15 @@
 #include <algorithm>
 
 #include "config/addresses/ledger.hpp"
+#include "config/cli/eos/eos.hpp"
+#include "config/cli/h3c/h3c.hpp"
+#include "config/cli/huawei/huawei.hpp"
+#include "config/cumulus/cumulus.hpp"
 #include "config/frr/frr.hpp"
 #include "config/host/host.hpp"
 #include "config/infiniband/opensm.hpp"
 #include "config/labs/labs.hpp"
 #include "config/schedulers/schedulers.hpp"
-#include "config/cumulus/cumulus.hpp"
 #include "config/sonic/sonic.hpp"
 #include "config/target.hpp"
 
@@ -25,6 +28,9 @@ std::span<const Target> targets() {
       host::target(),
       sonic_target(),
       cumulus_target(),
+      cli::eos::target(),
+      cli::huawei::target(),
+      cli::h3c::target(),
   };
   return all;
 }

@@ -13,8 +13,9 @@ using description::IpProtocol;
 
 bool marks_alike(const Profile& profile, const SwitchPort& port) {
   if (profile.speed != port.speed || profile.marking.has_value() != port.marking.has_value()) return false;
-  return !port.marking || (profile.marking->kmin == port.marking->kmin &&
-                           profile.marking->kmax == port.marking->kmax && profile.marking->pmax == port.marking->pmax);
+  return !port.marking ||
+         (profile.marking->kmin == port.marking->kmin && profile.marking->kmax == port.marking->kmax &&
+          profile.marking->pmax == port.marking->pmax);
 }
 
 void check_common(const Device& device, const Vendor& vendor) {
@@ -23,11 +24,12 @@ void check_common(const Device& device, const Vendor& vendor) {
   for (std::size_t index = 0; index < device.self.ports.size(); ++index) {
     const SwitchPort& port = device.self.ports[index];
     if (port.macsec && !vendor.has_keys(device.config, device.names[index])) {
-      device.output.report({"macsec-keys-missing",
-                            base::Severity::warning,
-                            fmt::format("The base config for {} holds no MACsec keys.", device.output.target()),
-                            {device.self.name},
-                            std::string(vendor.keys_remedy)});
+      device.output.report(
+          {"macsec-keys-missing",
+           base::Severity::warning,
+           fmt::format("The base config for {} holds no MACsec keys.", device.output.target()),
+           {device.self.name},
+           std::string(vendor.keys_remedy)});
     }
     if (!port.address)
       device.cannot("a bond's second port without an address", "The port is up and carries no traffic.");
@@ -42,7 +44,8 @@ std::string wildcard(std::string_view side, Prefix prefix) {
 
 }  // namespace
 
-Device::Device(const Fabric& its_fabric, const Switch& itself, std::vector<std::string> port_names, Output& to)
+Device::Device(const Fabric& its_fabric, const Switch& itself, std::vector<std::string> port_names,
+               Output& to)
     : fabric(its_fabric), self(itself), pfc(its_fabric.spec->pfc), output(to), names(std::move(port_names)) {
   for (const TrafficClass& each : fabric.classes) {
     if (each.lossless) lossless.push_back(each.priority);
@@ -50,7 +53,8 @@ Device::Device(const Fabric& its_fabric, const Switch& itself, std::vector<std::
   }
   for (const SwitchPort& port : self.ports) {
     widest_split_ = std::max(widest_split_, port.split);
-    const auto found = std::ranges::find_if(profiles, [&](const Profile& each) { return marks_alike(each, port); });
+    const auto found =
+        std::ranges::find_if(profiles, [&](const Profile& each) { return marks_alike(each, port); });
     profile_of.push_back(static_cast<std::size_t>(found - profiles.begin()));
     if (found != profiles.end()) continue;
     std::string name = fmt::format("ROCE_{}G", whole_gbps(port.speed));
@@ -59,8 +63,8 @@ Device::Device(const Fabric& its_fabric, const Switch& itself, std::vector<std::
   }
   leaked_.reserve(self.vrfs.size());
   for (const Vrf& vrf : self.vrfs) {
-    leaked_.push_back(
-        std::ranges::any_of(self.vrfs, [&](const Vrf& other) { return std::ranges::count(other.leaks, vrf.name) > 0; }));
+    leaked_.push_back(std::ranges::any_of(
+        self.vrfs, [&](const Vrf& other) { return std::ranges::count(other.leaks, vrf.name) > 0; }));
   }
 }
 
@@ -68,10 +72,12 @@ void Device::cannot(const std::string& setting, const std::string& remedy, base:
   output.cannot(setting, self.name, remedy, severity);
 }
 
-std::int64_t Device::fit(std::string_view what, std::int64_t value, std::int64_t least, std::int64_t most) const {
+std::int64_t Device::fit(std::string_view what, std::int64_t value, std::int64_t least,
+                         std::int64_t most) const {
   const std::int64_t near = std::clamp(value, least, most);
   if (near != value)
-    cannot(fmt::format("{} {} {}", what, value < least ? "below" : "above", near), fmt::format("{} is written.", near));
+    cannot(fmt::format("{} {} {}", what, value < least ? "below" : "above", near),
+           fmt::format("{} is written.", near));
   return near;
 }
 
@@ -79,14 +85,16 @@ std::int64_t Device::steps(std::string_view what, base::Time time, base::Time st
                            std::int64_t most) const {
   const std::int64_t count = std::clamp<std::int64_t>((time + (step / 2)) / step, least, most);
   if (count * step != time)
-    cannot(fmt::format("{} of {}", what, base::show(time)), fmt::format("{} is written.", base::show(count * step)));
+    cannot(fmt::format("{} of {}", what, base::show(time)),
+           fmt::format("{} is written.", base::show(count * step)));
   return count;
 }
 
 std::int64_t Device::percent(const description::Marking& marking) const {
   const std::int64_t whole = std::clamp<std::int64_t>(std::llround(marking.pmax * 100), 1, 100);
   if (std::abs(static_cast<double>(whole) - (marking.pmax * 100)) > 1e-6)
-    cannot(fmt::format("a marking probability of {:g}%", marking.pmax * 100), fmt::format("{}% is written.", whole));
+    cannot(fmt::format("a marking probability of {:g}%", marking.pmax * 100),
+           fmt::format("{}% is written.", whole));
   return whole;
 }
 
@@ -110,15 +118,16 @@ base::Bytes Device::resume_offset() const {
 int Device::slot_of(const SwitchPort& port) const { return ((port.number - 1) * widest_split_) + port.part; }
 
 bool Device::has_bonds(std::uint32_t vrf) const {
-  return std::ranges::any_of(self.ports,
-                             [&](const SwitchPort& port) { return port.bonded && port.address && port.vrf == vrf; });
+  return std::ranges::any_of(
+      self.ports, [&](const SwitchPort& port) { return port.bonded && port.address && port.vrf == vrf; });
 }
 
 std::vector<Prefix> Device::announced(std::uint32_t vrf) const {
   std::vector<Prefix> networks = self.vrfs.at(vrf).networks;
   if (!leaked(vrf)) return networks;
   for (const SwitchPort& port : self.ports) {
-    if (port.vrf == vrf && port.address && !port.bonded && std::ranges::count(networks, port.address->network()) == 0)
+    if (port.vrf == vrf && port.address && !port.bonded &&
+        std::ranges::count(networks, port.address->network()) == 0)
       networks.push_back(port.address->network());
   }
   return networks;
@@ -136,8 +145,9 @@ void Device::hash_only() const {
   const description::LoadBalancing kind = fabric.spec->load_balancing;
   // Under `reps` the NICs choose, by what they feed the hash.
   if (kind == description::LoadBalancing::ecmp || kind == description::LoadBalancing::reps) return;
-  cannot(fmt::format("`load_balancing: {}`", name_of(kind)),
-         "The switch hashes each flow. Put the platform's own commands in the base config, or simulate `ecmp`.");
+  cannot(
+      fmt::format("`load_balancing: {}`", name_of(kind)),
+      "The switch hashes each flow. Put the platform's own commands in the base config, or simulate `ecmp`.");
 }
 
 void write_switches(const Vendor& vendor, std::span<const Fabric* const> fabrics, Output& output) {
@@ -157,7 +167,8 @@ void write_switches(const Vendor& vendor, std::span<const Fabric* const> fabrics
 
 const Block* find(const Block& parent, std::string_view words) {
   const auto found = std::ranges::find_if(parent.children, [&](const Block& block) {
-    return block.line.starts_with(words) && (block.line.size() == words.size() || block.line[words.size()] == ' ');
+    return block.line.starts_with(words) &&
+           (block.line.size() == words.size() || block.line[words.size()] == ' ');
   });
   return found == parent.children.end() ? nullptr : &*found;
 }
@@ -166,15 +177,18 @@ std::int64_t whole_gbps(base::Rate rate) { return rate.bits_per_second / base::g
 
 std::int64_t kibibytes(base::Bytes bytes) { return base::divide_up<std::int64_t>(bytes, 1024); }
 
-std::string with_mask(Prefix prefix) { return base::dotted(prefix.address) + ' ' + base::dotted(prefix.mask()); }
+std::string with_mask(Prefix prefix) {
+  return base::dotted(prefix.address) + ' ' + base::dotted(prefix.mask());
+}
 
 std::string grouped_mac(std::string_view mac, char separator) {
-  return fmt::format("{1}{2}{0}{3}{4}{0}{5}{6}", separator, mac.substr(0, 2), mac.substr(3, 2), mac.substr(6, 2),
-                     mac.substr(9, 2), mac.substr(12, 2), mac.substr(15, 2));
+  return fmt::format("{1}{2}{0}{3}{4}{0}{5}{6}", separator, mac.substr(0, 2), mac.substr(3, 2),
+                     mac.substr(6, 2), mac.substr(9, 2), mac.substr(12, 2), mac.substr(15, 2));
 }
 
 std::string_view queue_name(int priority) {
-  static constexpr std::array<std::string_view, 8> names{"be", "af1", "af2", "af3", "af4", "ef", "cs6", "cs7"};
+  static constexpr std::array<std::string_view, 8> names{"be",  "af1", "af2", "af3",
+                                                         "af4", "ef",  "cs6", "cs7"};
   return names.at(static_cast<std::size_t>(priority));
 }
 
@@ -193,9 +207,9 @@ std::string ports_of(const Rule& rule) {
 
 void add_rules(Block& acl, const Filter& filter, std::string_view established) {
   for (const Rule& rule : filter.rules) {
-    std::string line = fmt::format("rule {} {} {}{}{}", acl.children.size() + 1, rule.permit ? "permit" : "deny",
-                                   protocol_of(rule), wildcard("source", rule.source),
-                                   wildcard("destination", rule.destination));
+    std::string line = fmt::format(
+        "rule {} {} {}{}{}", acl.children.size() + 1, rule.permit ? "permit" : "deny", protocol_of(rule),
+        wildcard("source", rule.source), wildcard("destination", rule.destination));
     if (const std::string ports = ports_of(rule); !ports.empty())
       line.append(rule.reply ? " source-port " : " destination-port ").append(ports);
     if (rule.reply && rule.ports.protocol == IpProtocol::tcp) line.append(" ").append(established);

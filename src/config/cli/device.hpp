@@ -41,8 +41,8 @@ class Device {
                                  std::int64_t most) const;
 
   /// A time as a count of `step`; one that is no such multiple is rounded and reported.
-  [[nodiscard]] std::int64_t steps(std::string_view what, base::Time time, base::Time step, std::int64_t least,
-                                   std::int64_t most) const;
+  [[nodiscard]] std::int64_t steps(std::string_view what, base::Time time, base::Time step,
+                                   std::int64_t least, std::int64_t most) const;
 
   [[nodiscard]] std::int64_t percent(const description::Marking& marking) const;
 

@@ -86,14 +86,17 @@ std::vector<std::string> port_names(const Fabric& /*fabric*/, const Switch& self
 /// The speed of a port's first lane is also what breaks the port out.
 void add_speed(const Device& device, const SwitchPort& port, Block& interface) {
   const std::int64_t speed = whole_gbps(port.speed);
-  const std::int64_t lane = std::max<std::int64_t>(whole_gbps(device.self.model->speed) / lanes_of(device.self), 1);
+  const std::int64_t lane =
+      std::max<std::int64_t>(whole_gbps(device.self.model->speed) / lanes_of(device.self), 1);
   const bool exact = base::gbps(speed) == port.speed && port.split <= lanes_of(device.self);
   if (exact && (speed == 1 || speed == 10 || speed == 25 || speed == 40)) {
     interface.add(fmt::format("speed {}g", speed));
-  } else if (exact && lane <= 100 && (speed == 50 || speed == 100 || speed == 200 || speed == 400 || speed == 800)) {
+  } else if (exact && lane <= 100 &&
+             (speed == 50 || speed == 100 || speed == 200 || speed == 400 || speed == 800)) {
     interface.add(fmt::format("speed {}g-{}", speed, std::max<std::int64_t>(speed / lane, 1)));
   } else {
-    device.cannot(fmt::format("a link of {} on a port of {}", base::show(port.speed), base::show(device.self.model->speed)),
+    device.cannot(fmt::format("a link of {} on a port of {}", base::show(port.speed),
+                              base::show(device.self.model->speed)),
                   "No speed is written. Set it in the base config.");
   }
 }
@@ -111,7 +114,8 @@ void add_filter(Block& config, const Filter& filter) {
     const bool established = rule.reply && rule.ports.protocol == description::IpProtocol::tcp;
     acl.add(fmt::format("{} {} {} {}{} {}{}{}", acl.children.size() + 1, rule.permit ? "permit" : "deny",
                         protocol_of(rule), address_of(rule.source), rule.reply ? ports : "",
-                        address_of(rule.destination), rule.reply ? "" : ports, established ? " established" : ""));
+                        address_of(rule.destination), rule.reply ? "" : ports,
+                        established ? " established" : ""));
   }
 }
 
@@ -134,7 +138,8 @@ void add_port(Device& device, std::size_t index) {
   interface.add(switched ? "switchport" : "no switchport");
   interface.add("service-profile " + device.profiles[device.profile_of[index]].name);
   if (port.macsec) interface.add("mac security profile closwright");
-  if (port.filter != none) interface.add(fmt::format("ip access-group {} in", device.self.filters[port.filter].name));
+  if (port.filter != none)
+    interface.add(fmt::format("ip access-group {} in", device.self.filters[port.filter].name));
   if (switched) {
     interface.add(fmt::format("switchport access vlan {}", vlan));
     interface.add("spanning-tree portfast");
@@ -157,7 +162,8 @@ void build(Device& device) {
   add_qos(device);
   add_vrfs(device);
   for (const Filter& filter : self.filters) add_filter(config, filter);
-  if (self.management) config.add("interface Management1").add("ip address " + base::dotted(*self.management));
+  if (self.management)
+    config.add("interface Management1").add("ip address " + base::dotted(*self.management));
   config.add("interface Loopback0").add("ip address " + base::dotted(Prefix{self.loopback, 32}));
   for (std::size_t index = 0; index < self.ports.size(); ++index) add_port(device, index);
   add_routing(device);
@@ -180,12 +186,14 @@ Target target() {
           "",
           is_routed,
           [](const Intent& /*intent*/, std::span<const Fabric* const> fabrics, Output& output) {
-            write_switches({&syntax(), "Arista EOS 4.30 and later on the 7060X series", port_names, build, has_keys,
-                            "Define `profile closwright` under `mac security` there, with its keys."},
-                           fabrics, output);
+            write_switches(
+                {&syntax(), "Arista EOS 4.30 and later on the 7060X series", port_names, build, has_keys,
+                 "Define `profile closwright` under `mac security` there, with its keys."},
+                fabrics, output);
           },
           [](const File& from, const File& to) { return std::optional(change(from, to, syntax())); },
-          "Load a whole file with `copy FILE running-config`; enter a change in order, and stop at the first error.",
+          "Load a whole file with `copy FILE running-config`; enter a change in order, and stop at the first "
+          "error.",
           port_names};
 }
 

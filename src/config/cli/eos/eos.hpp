@@ -11,7 +11,6 @@ const Syntax& syntax();
 /// The maps, profiles and buffers of the whole switch.
 void add_qos(Device& device);
 
-
 void add_vrfs(Device& device);
 
 /// Tunnels, null routes and BGP.

@@ -16,8 +16,9 @@ void check_classes(const Device& device) {
       device.cannot("a share or ECN for priority 7",
                     "Queue 7 is strict, and kept for control traffic. Use another priority.");
     } else if (strict_below && !each.strict) {
-      device.cannot("a strict class below one with a share",
-                    "EOS makes every queue below a shared one shared too. Give strict classes the top priorities.");
+      device.cannot(
+          "a strict class below one with a share",
+          "EOS makes every queue below a shared one shared too. Give strict classes the top priorities.");
     }
     if (each.lossless && each.priority < 2) {
       device.cannot("PFC for priority 0 or 1",
@@ -40,13 +41,15 @@ void add_profile(Device& device, const Profile& profile) {
     if (each.priority == control_queue) continue;
     Block& queue = block.add(fmt::format("uc-tx-queue {}", each.priority));
     queue.add(each.strict ? "priority strict" : "no priority");
-    if (!each.strict) queue.add(fmt::format("bandwidth percent {}", device.fit("a share", each.percent, 1, 100)));
+    if (!each.strict)
+      queue.add(fmt::format("bandwidth percent {}", device.fit("a share", each.percent, 1, 100)));
     if (each.use == TrafficClass::Use::data && profile.marking) {
-      queue.add(fmt::format(
-          "random-detect ecn minimum-threshold {} bytes maximum-threshold {} bytes max-mark-probability {} weight 0",
-          device.fit("an ECN threshold in bytes", profile.marking->kmin, 1, 256'000'000),
-          device.fit("an ECN threshold in bytes", profile.marking->kmax, 1, 256'000'000),
-          device.percent(*profile.marking)));
+      queue.add(
+          fmt::format("random-detect ecn minimum-threshold {} bytes maximum-threshold {} bytes "
+                      "max-mark-probability {} weight 0",
+                      device.fit("an ECN threshold in bytes", profile.marking->kmin, 1, 256'000'000),
+                      device.fit("an ECN threshold in bytes", profile.marking->kmax, 1, 256'000'000),
+                      device.percent(*profile.marking)));
     }
   }
 }
@@ -59,9 +62,10 @@ void add_buffers(Device& device) {
   base::Bytes pool = 0;
   for (const SwitchPort& port : ports) pool += port.headroom * std::ssize(device.lossless);
   if (std::ranges::any_of(ports, [&](const SwitchPort& port) { return port.headroom != headroom; })) {
-    device.cannot("a headroom for each port",
-                  "Each port may use the switch's largest, from a pool that holds the sum of the planned ones.",
-                  base::Severity::note);
+    device.cannot(
+        "a headroom for each port",
+        "Each port may use the switch's largest, from a pool that holds the sum of the planned ones.",
+        base::Severity::note);
   }
   Block& profile = device.config.add("platform trident mmu queue profile ROCE");
   if (device.pfc.xoff) {
@@ -70,14 +74,16 @@ void add_buffers(Device& device) {
     if (std::ranges::any_of(ports, [&](const SwitchPort& port) { return port.alpha != alpha; }))
       device.cannot("a PFC alpha for each port", "The switch's smallest is written.");
     const double near = device.power_of_two(alpha);
-    profile.add(near < 1 ? fmt::format("ingress threshold 1/{:g}", 1 / near) : fmt::format("ingress threshold {:g}", near));
+    profile.add(near < 1 ? fmt::format("ingress threshold 1/{:g}", 1 / near)
+                         : fmt::format("ingress threshold {:g}", near));
     device.cannot("`pfc.resume_offset`", "The switch keeps its own.",
                   device.pfc.resume_offset ? base::Severity::warning : base::Severity::note);
   }
   profile.add(fmt::format("ingress headroom bytes {}", headroom));
   if (device.self.reserve > 0) profile.add(fmt::format("ingress reserved bytes {}", device.self.reserve));
   // The loosest, so that the pause comes before the egress queue drops.
-  for (const int priority : device.lossless) profile.add(fmt::format("egress unicast queue {} threshold 8", priority));
+  for (const int priority : device.lossless)
+    profile.add(fmt::format("egress unicast queue {} threshold 8", priority));
   device.config.add("platform trident mmu queue profile ROCE apply");
   device.config.add(fmt::format("platform trident mmu headroom-pool limit bytes {}", pool));
 }
@@ -85,8 +91,8 @@ void add_buffers(Device& device) {
 void add_watchdog(Device& device) {
   const auto add = [&](std::string_view timer, std::string_view what, base::Time time) {
     const std::int64_t count = device.steps(what, time, std::chrono::milliseconds(10), 1, 6000);
-    device.config.add(
-        fmt::format("priority-flow-control pause watchdog default {} {}.{:02}", timer, count / 100, count % 100));
+    device.config.add(fmt::format("priority-flow-control pause watchdog default {} {}.{:02}", timer,
+                                  count / 100, count % 100));
   };
   add("timeout", "a watchdog detection time", device.pfc.watchdog.detection);
   add("recovery-time", "a watchdog restoration time", device.pfc.watchdog.restoration);
@@ -101,8 +107,9 @@ void add_balancing(Device& device) {
     return;
   }
   device.config.add("ip hardware fib load-balance distribution dynamic");
-  device.cannot(kind == LoadBalancing::flowlet ? "`flowlet_gap`" : "`load_balancing: adaptive`",
-                "Dynamic load balancing is on, by flowlets with the switch's own gap. Tune it in the base config.");
+  device.cannot(
+      kind == LoadBalancing::flowlet ? "`flowlet_gap`" : "`load_balancing: adaptive`",
+      "Dynamic load balancing is on, by flowlets with the switch's own gap. Tune it in the base config.");
 }
 
 }  // namespace

@@ -23,7 +23,8 @@ void add_vrf_routes(const Device& device, std::uint32_t index, Block& bgp) {
   block.add("route-target import evpn " + vrf.route_target);
   for (const std::string& target : vrf.imports) block.add("route-target import evpn " + target);
   if (device.leaked(index)) block.add("route-target export vpn-ipv4 " + vrf.route_target);
-  for (const std::string& target : device.local_imports(vrf)) block.add("route-target import vpn-ipv4 " + target);
+  for (const std::string& target : device.local_imports(vrf))
+    block.add("route-target import vpn-ipv4 " + target);
   for (const Prefix network : device.announced(index)) block.add("network " + base::dotted(network));
   if (device.has_bonds(index)) block.add("redistribute attached-host");
 }
@@ -40,7 +41,8 @@ void add_vrfs(Device& device) {
 void add_routing(Device& device) {
   const Switch& self = device.self;
   if (!self.vrfs.empty()) add_tunnels(device);
-  for (const Prefix network : self.networks) device.config.add(fmt::format("ip route {} Null0", base::dotted(network)));
+  for (const Prefix network : self.networks)
+    device.config.add(fmt::format("ip route {} Null0", base::dotted(network)));
   for (const Vrf& vrf : self.vrfs) {
     for (const Prefix network : vrf.networks)
       device.config.add(fmt::format("ip route vrf {} {} Null0", vrf.name, base::dotted(network)));

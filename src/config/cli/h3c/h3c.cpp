@@ -89,9 +89,10 @@ std::vector<std::string> port_names(const Fabric& /*fabric*/, const Switch& self
   names.reserve(self.ports.size());
   for (const SwitchPort& port : self.ports) {
     const std::string_view kind = kind_of(share_of(self, port));
-    names.push_back(!port.given.empty() ? port.given
-                                        : fmt::format("{}1/0/{}{}", kind.empty() ? "Ethernet" : kind, port.number,
-                                                      port.split > 1 ? fmt::format(":{}", port.part + 1) : ""));
+    names.push_back(!port.given.empty()
+                        ? port.given
+                        : fmt::format("{}1/0/{}{}", kind.empty() ? "Ethernet" : kind, port.number,
+                                      port.split > 1 ? fmt::format(":{}", port.part + 1) : ""));
   }
   return names;
 }
@@ -103,7 +104,8 @@ void add_breakouts(Device& device) {
   for (const SwitchPort& port : self.ports) {
     const std::string_view part = kind_of(share_of(self, port));
     if (whole.empty() || part.empty()) {
-      device.cannot(fmt::format("{} x {} on a port of {}", port.split, base::show(port.speed), base::show(self.model->speed)),
+      device.cannot(fmt::format("{} x {} on a port of {}", port.split, base::show(port.speed),
+                                base::show(self.model->speed)),
                     "Give the ports' names in a cable list, and any breakout in the base config.");
     } else if (port.split > 1 && port.number != last) {
       device.config.add(fmt::format("interface {}1/0/{}", whole, port.number))
@@ -145,8 +147,10 @@ void build(Device& device) {
   add_breakouts(device);
   add_qos(device);
   add_vrfs(device);
-  for (const Filter& filter : self.filters) add_rules(config.add("acl advanced name " + filter.name), filter, "established");
-  if (self.management) config.add("interface M-GigabitEthernet0/0/0").add("ip address " + with_mask(*self.management));
+  for (const Filter& filter : self.filters)
+    add_rules(config.add("acl advanced name " + filter.name), filter, "established");
+  if (self.management)
+    config.add("interface M-GigabitEthernet0/0/0").add("ip address " + with_mask(*self.management));
   config.add("interface LoopBack0").add("ip address " + with_mask({self.loopback, 32}));
   for (std::size_t index = 0; index < self.ports.size(); ++index) add_port(device, index);
   add_routing(device);
@@ -177,18 +181,19 @@ const Syntax& syntax() {
 }
 
 Target target() {
-  return {"h3c",
-          "",
-          is_routed,
-          [](const Intent& /*intent*/, std::span<const Fabric* const> fabrics, Output& output) {
-            write_switches({&syntax(), "H3C Comware 7 and 9, as on the S9825 and S9827", port_names, build, has_keys,
-                            "Comware has no keys by name: put `mka psk` under each such port there."},
-                           fabrics, output);
-          },
-          change_file,
-          "Load a whole file with `startup saved-configuration FILE` and a restart; enter a change in order, and "
-          "stop at the first error.",
-          port_names};
+  return {
+      "h3c",
+      "",
+      is_routed,
+      [](const Intent& /*intent*/, std::span<const Fabric* const> fabrics, Output& output) {
+        write_switches({&syntax(), "H3C Comware 7 and 9, as on the S9825 and S9827", port_names, build,
+                        has_keys, "Comware has no keys by name: put `mka psk` under each such port there."},
+                       fabrics, output);
+      },
+      change_file,
+      "Load a whole file with `startup saved-configuration FILE` and a restart; enter a change in order, and "
+      "stop at the first error.",
+      port_names};
 }
 
 }  // namespace closwright::config::cli::h3c

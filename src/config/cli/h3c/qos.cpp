@@ -12,9 +12,12 @@ std::int64_t cells(base::Bytes bytes) { return base::divide_up(bytes, cell); }
 
 void check_cell(const Device& device) {
   const std::string& model = device.self.model->model;
-  if (model == "h3c-s9825" || model == "h3c-s9827" || model == "tomahawk4" || model.starts_with("tomahawk5")) return;
-  device.cannot("buffer sizes in bytes",
-                fmt::format("They are written in cells of {} bytes. Scale them if this model's are of another size.", cell));
+  if (model == "h3c-s9825" || model == "h3c-s9827" || model == "tomahawk4" || model.starts_with("tomahawk5"))
+    return;
+  device.cannot(
+      "buffer sizes in bytes",
+      fmt::format("They are written in cells of {} bytes. Scale them if this model's are of another size.",
+                  cell));
 }
 
 void add_watchdog(Device& device) {
@@ -48,8 +51,9 @@ void add_table(Device& device, const std::string& name, const description::Marki
   Block& table = device.config.add("qos wred queue table " + name);
   for (const int priority : device.data) {
     for (int level = 0; level < 3; ++level) {
-      table.add(fmt::format("queue {} drop-level {} low-limit {} high-limit {} discard-probability {}", priority, level,
-                            cells(marking.kmin), cells(marking.kmax), device.percent(marking)));
+      table.add(fmt::format("queue {} drop-level {} low-limit {} high-limit {} discard-probability {}",
+                            priority, level, cells(marking.kmin), cells(marking.kmax),
+                            device.percent(marking)));
     }
     table.add(fmt::format("queue {} weighting-constant 0", priority));
     table.add(fmt::format("queue {} ecn", priority));
@@ -73,7 +77,8 @@ void add_qos(Device& device) {
     if (device.pfc.watchdog.enabled) add_watchdog(device);
   }
   Block& priorities = device.config.add("qos map-table dscp-dot1p");
-  for (int dscp = 0; dscp < 64; ++dscp) priorities.add(fmt::format("import {} export {}", dscp, device.priority_of(dscp)));
+  for (int dscp = 0; dscp < 64; ++dscp)
+    priorities.add(fmt::format("import {} export {}", dscp, device.priority_of(dscp)));
   Block& queues = device.config.add("qos map-table dot1p-lp");
   for (int priority = 0; priority < 8; ++priority) queues.add(fmt::format("import {0} export {0}", priority));
   for (const Profile& profile : device.profiles) {
@@ -100,7 +105,8 @@ void add_port_qos(const Device& device, std::size_t port, Block& interface) {
   for (const int priority : device.lossless) {
     const std::string start = fmt::format("priority-flow-control dot1p {}", priority);
     interface.add(fmt::format("{} headroom {}", start, cells(device.self.ports[port].headroom)));
-    if (device.self.reserve > 0) interface.add(fmt::format("{} reserved-buffer {}", start, cells(device.self.reserve)));
+    if (device.self.reserve > 0)
+      interface.add(fmt::format("{} reserved-buffer {}", start, cells(device.self.reserve)));
     interface.add(fmt::format("{} ingress-buffer {}", start, threshold_of(device, device.self.ports[port])));
     interface.add(fmt::format("{} ingress-threshold-offset {}", start, cells(device.resume_offset())));
   }

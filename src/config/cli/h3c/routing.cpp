@@ -16,10 +16,12 @@ void add_bond_policy(Device& device) {
                                   base::dotted(port.peer_address)));
     any = true;
   }
-  if (any) device.config.add("route-policy BONDS permit node 10").add("if-match ip address prefix-list BONDS");
+  if (any)
+    device.config.add("route-policy BONDS permit node 10").add("if-match ip address prefix-list BONDS");
 }
 
-void add_networks(const Device& device, std::uint32_t vrf, const std::vector<Prefix>& networks, Block& family) {
+void add_networks(const Device& device, std::uint32_t vrf, const std::vector<Prefix>& networks,
+                  Block& family) {
   for (const Prefix network : networks) family.add("network " + with_mask(network));
   if (device.has_bonds(vrf)) family.add("import-route direct route-policy BONDS");
   family.add(fmt::format("balance {}", device.fit("a number of equal paths", device.fabric.paths, 1, 128)));
@@ -72,9 +74,10 @@ void add_vrfs(Device& device) {
   if (device.self.vrfs.empty()) return;
   device.config.add("l2vpn enable");
   device.config.add("vxlan tunnel arp-learning disable");
-  device.cannot("how DSCP and ECN cross a VXLAN tunnel",
-                "Check both on the spines' links and at the servers, and put the model's commands for them, and its "
-                "`hardware-resource vxlan` mode, in the base config.");
+  device.cannot(
+      "how DSCP and ECN cross a VXLAN tunnel",
+      "Check both on the spines' links and at the servers, and put the model's commands for them, and its "
+      "`hardware-resource vxlan` mode, in the base config.");
   for (std::uint32_t index = 0; index < device.self.vrfs.size(); ++index) {
     const Vrf& vrf = device.self.vrfs[index];
     Block& instance = device.config.add("ip vpn-instance " + vrf.name);
@@ -87,7 +90,8 @@ void add_vrfs(Device& device) {
     Block& evpn = instance.add("address-family evpn");
     evpn.add(fmt::format("vpn-target {} export-extcommunity", vrf.route_target));
     evpn.add(fmt::format("vpn-target {} import-extcommunity", vrf.route_target));
-    for (const std::string& target : vrf.imports) evpn.add(fmt::format("vpn-target {} import-extcommunity", target));
+    for (const std::string& target : vrf.imports)
+      evpn.add(fmt::format("vpn-target {} import-extcommunity", target));
   }
 }
 
@@ -99,7 +103,8 @@ void add_routing(Device& device) {
     tunnel.add(fmt::format("l3-vni {}", vrf.vni));
   }
   for (const Prefix network : self.networks)
-    device.config.add(fmt::format("ip route-static {} {} NULL0", base::dotted(network.address), network.length));
+    device.config.add(
+        fmt::format("ip route-static {} {} NULL0", base::dotted(network.address), network.length));
   for (const Vrf& vrf : self.vrfs) {
     for (const Prefix network : vrf.networks) {
       device.config.add(fmt::format("ip route-static vpn-instance {} {} {} NULL0", vrf.name,

@@ -92,11 +92,12 @@ void add_breakouts(Device& device) {
   for (const SwitchPort& port : device.self.ports) {
     const bool fills = port.speed.bits_per_second * port.split == whole.bits_per_second;
     if (!fills || (port.split > 1 && (!splits || (port.split != 2 && port.split != 4)))) {
-      device.cannot(fmt::format("{} x {} on a port of {}", port.split, base::show(port.speed), base::show(whole)),
-                    "The command differs by model. Put it in the base config.");
+      device.cannot(
+          fmt::format("{} x {} on a port of {}", port.split, base::show(port.speed), base::show(whole)),
+          "The command differs by model. Put it in the base config.");
     } else if (port.split > 1 && port.number != last) {
-      device.config.add(fmt::format("{}{} split-type {}*{}GE", split_command, cage_of(device.self, port), port.split,
-                                    whole_gbps(port.speed)));
+      device.config.add(fmt::format("{}{} split-type {}*{}GE", split_command, cage_of(device.self, port),
+                                    port.split, whole_gbps(port.speed)));
     }
     last = port.number;
   }
@@ -132,7 +133,8 @@ void add_port(Device& device, std::size_t index) {
   interface.add(fmt::format("description to {} {}", port.peer, port.peer_label));
   add_port_qos(device, index, interface);
   if (port.macsec) interface.add("mac-security-profile closwright");
-  if (port.filter != none) interface.add(fmt::format("traffic-policy {} inbound", device.self.filters[port.filter].name));
+  if (port.filter != none)
+    interface.add(fmt::format("traffic-policy {} inbound", device.self.filters[port.filter].name));
   if (switched) {
     interface.add(fmt::format("port default vlan {}", vlan));
     interface.add("stp disable");
@@ -168,7 +170,8 @@ bool splits_anew(const Block& one, const Block& other) {
     if (!split.line.starts_with(split_command) || find(other, split.line) != nullptr) return false;
     const std::size_t start = split_command.size();
     const std::string cage = split.line.substr(start, split.line.find(' ', start) - start);
-    return find(other, "interface " + cage) != nullptr || find(other, std::string(split_command) + cage) != nullptr;
+    return find(other, "interface " + cage) != nullptr ||
+           find(other, std::string(split_command) + cage) != nullptr;
   });
 }
 
@@ -187,18 +190,20 @@ const Syntax& syntax() {
 }
 
 Target target() {
-  return {"huawei",
-          "",
-          is_routed,
-          [](const Intent& /*intent*/, std::span<const Fabric* const> fabrics, Output& output) {
-            write_switches({&syntax(), "Huawei CloudEngine V300, as on the CE8855 and CE6885", port_names, build,
-                            has_keys, "Define `mac-security-profile name closwright` there, and the ports' keys."},
-                           fabrics, output);
-          },
-          change_file,
-          "Load a whole file with `startup saved-configuration FILE` and a restart; enter a change in order, and "
-          "stop at the first error.",
-          port_names};
+  return {
+      "huawei",
+      "",
+      is_routed,
+      [](const Intent& /*intent*/, std::span<const Fabric* const> fabrics, Output& output) {
+        write_switches(
+            {&syntax(), "Huawei CloudEngine V300, as on the CE8855 and CE6885", port_names, build, has_keys,
+             "Define `mac-security-profile name closwright` there, and the ports' keys."},
+            fabrics, output);
+      },
+      change_file,
+      "Load a whole file with `startup saved-configuration FILE` and a restart; enter a change in order, and "
+      "stop at the first error.",
+      port_names};
 }
 
 }  // namespace closwright::config::cli::huawei

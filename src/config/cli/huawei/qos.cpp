@@ -11,7 +11,8 @@ namespace {
 constexpr std::int64_t most_kibibytes = 30'720;
 
 std::int64_t headroom_of(const Device& device, const SwitchPort& port) {
-  return device.fit("a headroom in KiB", std::max<std::int64_t>(kibibytes(port.headroom), 16), 16, most_kibibytes);
+  return device.fit("a headroom in KiB", std::max<std::int64_t>(kibibytes(port.headroom), 16), 16,
+                    most_kibibytes);
 }
 
 /// Both timers count one step, the first up to 15 and the second up to 31.
@@ -27,10 +28,12 @@ void add_pfc(Device& device) {
   // A profile has priority 3 unless told otherwise, and takes three more.
   const bool has_third = std::ranges::count(device.lossless, 3) > 0;
   if (device.lossless.size() > (has_third ? 4U : 3U))
-    device.cannot("PFC for more than three priorities besides 3", "The switch will refuse the rest. Use fewer.");
+    device.cannot("PFC for more than three priorities besides 3",
+                  "The switch will refuse the rest. Use fewer.");
   if (!device.pfc.xoff) {
-    device.cannot("`pfc.alpha` and `pfc.resume_offset`",
-                  "The switch keeps its own dynamic threshold. Give `pfc.xoff` and `pfc.xon`, which it can take.");
+    device.cannot(
+        "`pfc.alpha` and `pfc.resume_offset`",
+        "The switch keeps its own dynamic threshold. Give `pfc.xoff` and `pfc.xon`, which it can take.");
   }
   std::int64_t pool = 0;
   std::set<std::int64_t> sizes;
@@ -47,10 +50,13 @@ void add_pfc(Device& device) {
   const description::Watchdog& watchdog = device.pfc.watchdog;
   const base::Time step = watchdog_step(watchdog);
   if (watchdog.enabled) {
-    device.config.add(fmt::format("dcb pfc deadlock-detect interval {}", step / std::chrono::milliseconds(1)));
-    device.cannot("a watchdog that drops", "While it recovers, the queue ignores pauses.", base::Severity::note);
+    device.config.add(
+        fmt::format("dcb pfc deadlock-detect interval {}", step / std::chrono::milliseconds(1)));
+    device.cannot("a watchdog that drops", "While it recovers, the queue ignores pauses.",
+                  base::Severity::note);
   } else {
-    device.cannot("PFC without a watchdog", "Deadlock detection is always on, at 100 ms.", base::Severity::note);
+    device.cannot("PFC without a watchdog", "Deadlock detection is always on, at 100 ms.",
+                  base::Severity::note);
   }
   Block& profile = device.config.add("dcb pfc ROCE");
   if (!has_third) profile.add("undo priority 3");
@@ -91,8 +97,8 @@ void add_qos(Device& device) {
   for (const Profile& profile : device.profiles) {
     if (!profile.marking) continue;
     device.config.add("drop-profile " + profile.name)
-        .add(fmt::format("ecn buffer-size low-limit {} high-limit {} discard-percentage {}", profile.marking->kmin,
-                         profile.marking->kmax, device.percent(*profile.marking)));
+        .add(fmt::format("ecn buffer-size low-limit {} high-limit {} discard-percentage {}",
+                         profile.marking->kmin, profile.marking->kmax, device.percent(*profile.marking)));
   }
   if (!device.lossless.empty() && !device.self.ports.empty()) add_pfc(device);
 }
@@ -105,7 +111,8 @@ void add_port_qos(const Device& device, std::size_t port, Block& interface) {
   for (const TrafficClass& each : device.fabric.classes) {
     if (each.strict) continue;
     interface.add(fmt::format("qos drr {}", each.priority));
-    interface.add(fmt::format("qos queue {} drr weight {}", each.priority, device.fit("a share", each.percent, 1, 100)));
+    interface.add(fmt::format("qos queue {} drr weight {}", each.priority,
+                              device.fit("a share", each.percent, 1, 100)));
   }
   for (const int priority : device.data) {
     if (!profile.marking) break;
@@ -114,15 +121,17 @@ void add_port_qos(const Device& device, std::size_t port, Block& interface) {
   }
   if (!device.lossless.empty()) interface.add("dcb pfc enable ROCE mode manual");
   for (const int priority : device.lossless) {
-    interface.add(fmt::format("dcb pfc buffer {} hdrm {} kbytes", priority, headroom_of(device, device.self.ports[port])));
+    interface.add(fmt::format("dcb pfc buffer {} hdrm {} kbytes", priority,
+                              headroom_of(device, device.self.ports[port])));
     if (device.self.reserve > 0) {
       interface.add(fmt::format("dcb pfc buffer {} guaranteed {} bytes", priority,
                                 device.fit("`pfc.reserve` in bytes", device.self.reserve, 640, 25'600)));
     }
     if (!device.pfc.xoff) continue;
     const std::int64_t xoff = device.fit("`pfc.xoff` in KiB", kibibytes(*device.pfc.xoff), 2, most_kibibytes);
-    interface.add(fmt::format("dcb pfc buffer {} xoff static {} kbytes xon offset {} kbytes", priority, xoff,
-                              device.fit("a resume offset in KiB", kibibytes(device.resume_offset()), 1, xoff - 1)));
+    interface.add(
+        fmt::format("dcb pfc buffer {} xoff static {} kbytes xon offset {} kbytes", priority, xoff,
+                    device.fit("a resume offset in KiB", kibibytes(device.resume_offset()), 1, xoff - 1)));
   }
 }
 

@@ -17,10 +17,12 @@ void add_bond_policy(Device& device) {
   if (any) device.config.add("route-policy BONDS permit node 10").add("if-match ip-prefix BONDS");
 }
 
-void add_networks(const Device& device, std::uint32_t vrf, const std::vector<Prefix>& networks, Block& family) {
+void add_networks(const Device& device, std::uint32_t vrf, const std::vector<Prefix>& networks,
+                  Block& family) {
   for (const Prefix network : networks) family.add("network " + with_mask(network));
   if (device.has_bonds(vrf)) family.add("import-route direct route-policy BONDS");
-  family.add(fmt::format("maximum load-balancing {}", device.fit("a number of equal paths", device.fabric.paths, 1, 128)));
+  family.add(fmt::format("maximum load-balancing {}",
+                         device.fit("a number of equal paths", device.fabric.paths, 1, 128)));
   family.add("load-balancing as-path-relax");
 }
 
@@ -63,7 +65,8 @@ void add_vrfs(Device& device) {
     family.add(fmt::format("route-distinguisher {}:{}", base::dotted(device.self.loopback), vrf.id));
     family.add(fmt::format("vpn-target {} export-extcommunity evpn", vrf.route_target));
     family.add(fmt::format("vpn-target {} import-extcommunity evpn", vrf.route_target));
-    for (const std::string& target : vrf.imports) family.add(fmt::format("vpn-target {} import-extcommunity evpn", target));
+    for (const std::string& target : vrf.imports)
+      family.add(fmt::format("vpn-target {} import-extcommunity evpn", target));
     if (device.leaked(index)) family.add(fmt::format("vpn-target {} export-extcommunity", vrf.route_target));
     for (const std::string& target : device.local_imports(vrf))
       family.add(fmt::format("vpn-target {} import-extcommunity", target));
@@ -79,15 +82,18 @@ void add_routing(Device& device) {
     // This is what copies the inner DSCP to the outer header.
     tunnel.add("qos phb marking dscp disable");
     if (device.fabric.spec->ecn.enabled) {
-      device.cannot("how ECN marks cross a VXLAN tunnel",
-                    "Check that marks made by spines reach the servers, and put the model's ECN overlay command in "
-                    "the base config if they do not.");
+      device.cannot(
+          "how ECN marks cross a VXLAN tunnel",
+          "Check that marks made by spines reach the servers, and put the model's ECN overlay command in "
+          "the base config if they do not.");
     }
   }
-  for (const Prefix network : self.networks) device.config.add(fmt::format("ip route-static {} NULL0", with_mask(network)));
+  for (const Prefix network : self.networks)
+    device.config.add(fmt::format("ip route-static {} NULL0", with_mask(network)));
   for (const Vrf& vrf : self.vrfs) {
     for (const Prefix network : vrf.networks)
-      device.config.add(fmt::format("ip route-static vpn-instance {} {} NULL0", vrf.name, with_mask(network)));
+      device.config.add(
+          fmt::format("ip route-static vpn-instance {} {} NULL0", vrf.name, with_mask(network)));
   }
   add_bond_policy(device);
   add_bgp(device);
