@@ -283,7 +283,7 @@ TEST(Clis, KeepTheBaseConfigAndReportConflicts) {
       "mac security\r\n   profile closwright\r\n      cipher aes256-gcm-xpn\r\nend\r\n");
   scratch.write(
       "h3c.cfg",
-      "#\n sysname leaf1\n#\nvlan 1\n#\n ntp-service enable\n#\n header login %\n#\nKeep out %\n#\nreturn\n");
+      "#\n lldp global enable\n#\nvlan 1\n#\n ntp-service enable\n#\n header login %\n#\nKeep out %\n#\nreturn\n");
   Leaf leaf("", "config: {base: {eos: eos.cfg, h3c: h3c.cfg}}\n", scratch.path("c.yaml"));
   add_tenants(leaf);
   leaf.box().ports[2].macsec = true;
