@@ -164,6 +164,16 @@ void drain(Intent& intent, const std::string& place, const base::Location& where
   drain_nic(intent, *host, *port, where);
 }
 
+void copy_drains(const Intent& from, Intent& to) {
+  for (std::size_t fabric = 0; fabric < from.fabrics.size(); ++fabric) {
+    for (std::size_t box = 0; box < from.fabrics[fabric].switches.size(); ++box) {
+      const std::vector<SwitchPort>& ports = from.fabrics[fabric].switches[box].ports;
+      for (std::size_t port = 0; port < ports.size(); ++port)
+        to.fabrics[fabric].switches[box].ports[port].drained = ports[port].drained;
+    }
+  }
+}
+
 std::vector<Capacity> capacity_left(const Intent& intent, base::Findings& findings) {
   std::vector<Capacity> all;
   for (const Fabric& fabric : intent.fabrics) {

@@ -13,6 +13,9 @@ namespace closwright::config {
 /// any other.
 void drain(Intent& intent, const std::string& place, const base::Location& where);
 
+/// Between two intents of one cluster.
+void copy_drains(const Intent& from, Intent& to);
+
 /// What the drained links of one fabric leave.
 struct Capacity {
   std::string fabric;

@@ -20,16 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool holds(const fs::path& path, const File& file) {
-  std::error_code code;
-  if (!fs::is_regular_file(fs::symlink_status(path, code)) ||
-      fs::file_size(path, code) != file.content.size())
-    return false;
-  std::string bytes(file.content.size(), '\0');
-  std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes));
-  return bytes == file.content && (!file.executable || access(path.c_str(), X_OK) == 0);
-}
-
 /// Ctrl-C waits until the folder is whole again.
 class HeldSignals {
  public:
@@ -158,11 +148,22 @@ std::vector<File> files_of(Configs&& configs) {
   std::vector<File> files;
   for (Written& written : std::move(configs).targets) {
     for (File& file : written.files) {
-      file.path = fmt::format("{}/{}", written.target->name, file.path);
+      file.path = path_of(*written.target, file);
       files.push_back(std::move(file));
     }
   }
   return files;
+}
+
+bool is_saved(const fs::path& folder, const File& file) {
+  const fs::path path = folder / file.path;
+  std::error_code code;
+  if (!fs::is_regular_file(fs::symlink_status(path, code)) ||
+      fs::file_size(path, code) != file.content.size())
+    return false;
+  std::string bytes(file.content.size(), '\0');
+  std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes));
+  return bytes == file.content && (!file.executable || access(path.c_str(), X_OK) == 0);
 }
 
 void save_folder(const fs::path& folder, const std::vector<File>& files, const std::vector<fs::path>& inputs,
@@ -172,7 +173,7 @@ void save_folder(const fs::path& folder, const std::vector<File>& files, const s
     const fs::path path = folder / file.path;
     base::ensure(file.path.find("..") == std::string::npos && !file.path.starts_with('/'),
                  "a file would leave the output folder");
-    if (holds(path, file)) continue;
+    if (is_saved(folder, file)) continue;
     for (const fs::path& input : inputs) {
       if (std::error_code ignored;
           input.filename() == path.filename() && fs::equivalent(path, input, ignored))

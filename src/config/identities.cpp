@@ -6,6 +6,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "base/csv_writer.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "config/steps.hpp"
@@ -92,7 +93,8 @@ class Inventory {
     base::read_table(path, columns, intent_.findings, [&](const base::Row& row) {
       once(row, fmt::format("{} {} {}", row.cells[device], row.cells[port], row.cells[fabric]),
            "this device and port");
-      if (const auto host = hosts_.find(row.cells[device]); host != hosts_.end()) {
+      if (const auto host = hosts_.find(std::string(base::unguard_cell(row.cells[device])));
+          host != hosts_.end()) {
         add_host(row, *host->second);
       } else {
         add_switch(row, find_switch(row));
@@ -200,7 +202,8 @@ class Inventory {
 
   Switch& find_switch(const base::Row& row) {
     std::vector<Switch*> matches;
-    if (const auto found = switches_.find(row.cells[device]); found != switches_.end()) {
+    if (const auto found = switches_.find(std::string(base::unguard_cell(row.cells[device])));
+        found != switches_.end()) {
       for (const auto& [owner, box] : found->second) {
         if (row.cells[fabric].empty() || row.cells[fabric] == owner->name) matches.push_back(box);
       }

@@ -24,4 +24,9 @@ Configs write_configs(const Intent& intent, const std::vector<std::string>& name
 
 std::vector<std::string> target_names();
 
+/// Below the output folder.
+inline std::string path_of(const Target& target, const File& file) {
+  return std::string(target.name) + '/' + file.path;
+}
+
 }  // namespace closwright::config

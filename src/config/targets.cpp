@@ -8,6 +8,7 @@
 #include "config/frr/frr.hpp"
 #include "config/host/host.hpp"
 #include "config/infiniband/opensm.hpp"
+#include "config/inventory.hpp"
 #include "config/labs/labs.hpp"
 #include "config/schedulers/schedulers.hpp"
 #include "config/sonic/sonic.hpp"
@@ -18,11 +19,8 @@ namespace closwright::config {
 std::span<const Target> targets() {
   static const std::vector<Target> all{
       // One to a line.
-      addresses_target(),
-      infiniband::opensm_target(),
-      labs::ibsim_target(),
-      schedulers::slurm_target(),
-      schedulers::kubernetes_target(),
+      addresses_target(),           inventory_target(),         infiniband::opensm_target(),
+      labs::ibsim_target(),         schedulers::slurm_target(), schedulers::kubernetes_target(),
       schedulers::ansible_target(),
       frr::target(),
       host::target(),
