@@ -4,7 +4,7 @@ closwright_folder(description LAYER 1 USES base LIBRARIES yaml-cpp)
 file(GLOB catalogue CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/catalogue/*.yaml)
 closwright_embed(description description::catalogue_files ${catalogue})
 closwright_folder(cluster LAYER 1 USES base)
-closwright_folder(formats LAYER 1 USES base LIBRARIES ${PUGIXML_LIBRARY} ${ZIP_LIBRARY})
+closwright_folder(formats LAYER 1 USES base LIBRARIES yaml-cpp ${PUGIXML_LIBRARY} ${ZIP_LIBRARY})
 target_include_directories(formats SYSTEM PUBLIC ${PROTOZERO_INCLUDE})
 
 closwright_folder(topology LAYER 2 USES base cluster description formats)

@@ -1,62 +1,16 @@
 #include "base/table.hpp"
 
-#include <csv.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <optional>
 
-#include "base/csv_writer.hpp"
+#include "base/csv_records.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 
 namespace closwright::base {
 namespace {
-
-/// Splits text into records with libcsv, a line at a time so that each record knows its line.
-class Records {
- public:
-  Records(std::string_view text, char separator, int first_line) : rest_(text), next_line_(first_line) {
-    csv_init(&parser_, CSV_REPALL_NL);
-    csv_set_delim(&parser_, static_cast<unsigned char>(separator));
-    csv_set_space_func(&parser_, [](unsigned char c) { return c == ' ' ? 1 : 0; });
-  }
-  Records(const Records&) = delete;
-  Records& operator=(const Records&) = delete;
-  ~Records() { csv_free(&parser_); }
-
-  /// Reads the next record. False at the end of the text, or where a quote is never closed.
-  bool next() {
-    cells.clear();
-    line = next_line_;
-    complete_ = false;
-    while (!complete_ && !rest_.empty()) {
-      const std::size_t length = rest_.find('\n') + 1;
-      csv_parse(&parser_, rest_.data(), length, on_cell, on_record, this);
-      rest_.remove_prefix(length);
-      ++next_line_;
-    }
-    return complete_;
-  }
-
-  [[nodiscard]] bool unclosed() const { return !complete_ && next_line_ > line; }
-  [[nodiscard]] bool blank() const { return std::ranges::all_of(cells, &std::string::empty); }
-
-  std::vector<std::string> cells;
-  int line = 0;
-
- private:
-  static void on_cell(void* bytes, std::size_t size, void* self) {
-    const std::string_view cell = size == 0 ? "" : std::string_view(static_cast<const char*>(bytes), size);
-    static_cast<Records*>(self)->cells.emplace_back(unguard_cell(trim(cell)));
-  }
-  static void on_record(int /*terminator*/, void* self) { static_cast<Records*>(self)->complete_ = true; }
-
-  csv_parser parser_{};
-  std::string_view rest_;
-  int next_line_;
-  bool complete_ = false;
-};
 
 std::string column_name(std::string_view heading) {
   std::string name = lower(heading);
@@ -90,7 +44,7 @@ Header find_header(std::string_view text, std::span<const Column> columns) {
   for (std::size_t offset = 0; offset < text.size() && searched < rows_searched; ++line) {
     const std::string_view row = text.substr(offset, text.find('\n', offset) + 1 - offset);
     for (const char separator : {',', ';', '\t'}) {
-      Records records(row, separator, line);
+      CsvRecords records(row, separator, line);
       if (!records.next()) continue;
       Header header{separator, line, offset};
       for (const std::string& cell : records.cells) header.names.push_back(column_name(cell));
@@ -151,7 +105,7 @@ void report_skipped(std::string_view text, const Header& header, std::span<const
   }
 }
 
-void check_no_stray_cell(const Records& records, const Header& header, const Location& where) {
+void check_no_stray_cell(const CsvRecords& records, const Header& header, const Location& where) {
   for (std::size_t i = 0; i < records.cells.size(); ++i) {
     if (records.cells[i].empty() || (i < header.names.size() && !header.names[i].empty())) continue;
     throw InputError(where, fmt::format("cell {}, {}, has no column", i + 1, quote(records.cells[i])),
@@ -193,7 +147,7 @@ void read_table(const std::filesystem::path& path, std::span<const Column> colum
   const std::vector<std::optional<std::size_t>> positions = match_columns(header, columns, row.where);
   report_skipped(text, header, columns, row.where, findings);
 
-  Records records(std::string_view(text).substr(header.offset), header.separator, header.line);
+  CsvRecords records(std::string_view(text).substr(header.offset), header.separator, header.line);
   records.next();
   while (records.next()) {
     if (records.blank()) continue;

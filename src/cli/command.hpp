@@ -76,6 +76,7 @@ Command compare_command();
 Command tune_command();
 Command migrate_command();
 Command config_command();
+Command inspect_command();
 Command import_command();
 Command audit_command();
 Command advise_command();

@@ -1,5 +1,6 @@
 #include <vector>
 
+#include "formats/observed/links/readers.hpp"
 #include "formats/observed/observation.hpp"
 #include "formats/observed/switch/sonic_tables.hpp"
 
@@ -9,6 +10,15 @@ namespace closwright::formats {
 std::span<const Reader> readers() {
   static const std::vector<Reader> table{
       // Cabling.
+      links::ibdiagnet_database(),  links::ibdiagnet_list(),
+      links::ibdiagnet_dump(),      links::ibnetdiscover(),
+      links::ibnetdiscover_ports(), links::ibqueryerrors(),
+      links::iblinkinfo(),          links::perfquery(),
+      links::lldp_json(),           links::lldp_xml(),
+      links::lldp_keyvalue(),       links::lldp_detail(),
+      links::lldp_table(),          links::ptm(),
+      links::cable_sheet(),         links::slurm_topology(),
+      links::slurm_topology_yaml(),
 
       // Servers.
 

@@ -30,7 +30,8 @@ struct Wiring : Content {
     std::string description;  ///< InfiniBand's node description, or LLDP's system description.
     std::string host;         ///< Of an adapter: "gpu01" of "gpu01 mlx5_0". Empty for a default.
     std::string adapter;      ///< "mlx5_0" or "HCA-1".
-    std::uint64_t guid = 0;   ///< The node's. 0 stands for unknown, here and below.
+    /// The node's; an adapter port's where the tool prints no other. 0 stands for unknown, here and below.
+    std::uint64_t guid = 0;
     std::uint64_t system_guid = 0;
     std::string chassis;  ///< LLDP's chassis id, mostly a MAC address.
     std::string address;  ///< For management.
