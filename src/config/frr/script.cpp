@@ -22,7 +22,6 @@ done
 )";
 
 constexpr std::string_view load_filters = R"sh(
-# Filters come first, so that no packet passes before them.
 need nft nftables
 nft -f "$(dirname "$0")/tenants.nft"
 )sh";
@@ -60,7 +59,7 @@ vrf() {
   ip route replace vrf "$1" unreachable default metric 4278198272
   bridge vlan add dev br-fabric vid "$2" self
   bridge vlan add dev vxlan-fabric vid "$2"
-  # A mapping cannot be added twice, and the list shows neighbours as a range.
+  # A mapping cannot be added twice.
   if ! message=$(LC_ALL=C bridge vlan add dev vxlan-fabric vid "$2" tunnel_info id "$3" 2>&1); then
     [[ $message == *'File exists'* ]] || fail "VLAN $2 cannot be mapped to VNI $3: $message"
   fi
@@ -124,12 +123,8 @@ void add_overlay(std::string& text, const Device& device) {
   text += '\n';
   for (const Vrf& vrf : box.vrfs) add_line(text, "vrf {} {} {}", vrf.name, vrf.id, vrf.vni);
   for (std::size_t i = 0; i < box.ports.size(); ++i) {
-    const SwitchPort& port = box.ports[i];
-    if (port.vrf != none) {
-      add_line(text, "ip link set dev {} master {}", device.ports[i], box.vrfs[port.vrf].name);
-    } else if (port.server != none) {
-      add_line(text, "ip link set dev {} nomaster", device.ports[i]);
-    }
+    const std::uint32_t vrf = box.ports[i].vrf;
+    if (vrf != none) add_line(text, "ip link set dev {} master {}", device.ports[i], box.vrfs[vrf].name);
   }
 }
 
@@ -151,13 +146,17 @@ std::string script(const Device& device) {
   text += "'\n";
 
   text += helpers;
-  text += box.filters.empty() ? drop_filters : load_filters;
-  text += drop_devices;
+  // In this order a run that fails leaves no server unchecked: filters rely on VRFs, and a port that leaves its
+  // VRF relies on filters.
   if (!box.vrfs.empty()) add_overlay(text, device);
+  text += box.filters.empty() ? drop_filters : load_filters;
   for (std::size_t i = 0; i < box.ports.size(); ++i) {
-    if (box.ports[i].bonded)
-      add_line(text, "ip link set dev {} address {}", device.ports[i], shared_gateway_mac);
+    const SwitchPort& port = box.ports[i];
+    if (!box.vrfs.empty() && port.server != none && port.vrf == none)
+      add_line(text, "ip link set dev {} nomaster", device.ports[i]);
+    if (port.bonded) add_line(text, "ip link set dev {} address {}", device.ports[i], shared_gateway_mac);
   }
+  text += drop_devices;
   text += forwarding;
   return text;
 }
