@@ -33,9 +33,9 @@ fi
 )";
 
 constexpr std::string_view drop_devices = R"(
-# What an earlier run made, and this one does not want.
+# What an earlier run made, and this one does not want. A bridge takes its VLANs with it.
 while IFS=' :@' read -r _ device rest; do
-  if [[ $rest == *'alias closwright' && " $devices " != *" $device "* ]]; then
+  if [[ $rest == *'alias closwright' && " $devices " != *" $device "* ]] && exists "$device"; then
     ip link delete dev "$device"
   fi
 done < <(ip -oneline link show)
@@ -146,8 +146,8 @@ std::string script(const Device& device) {
   text += "'\n";
 
   text += helpers;
-  // In this order a run that fails leaves no server unchecked: filters rely on VRFs, and a port that leaves its
-  // VRF relies on filters.
+  // In this order a run that fails leaves no server unchecked: filters rely on VRFs, and a port that leaves
+  // its VRF relies on filters.
   if (!box.vrfs.empty()) add_overlay(text, device);
   text += box.filters.empty() ? drop_filters : load_filters;
   for (std::size_t i = 0; i < box.ports.size(); ++i) {
