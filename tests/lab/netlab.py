@@ -4,8 +4,8 @@
         lab.wait_for_bgp()
         lab.ping(lab.pairs(), expected=lab.pairs())
 
-The cables come from `plan --out`, and all else from the generated files. The namespaces have no names, and end
-with this process and its daemons.
+The cables come from `plan --out`, and all else from the generated files. The namespaces have no names, and
+end with this process and its daemons.
 """
 
 import contextlib
@@ -420,7 +420,8 @@ class Lab:
                     sender = self._bound(stack, a, socket.SOCK_DGRAM, source_port)
                     with sender, contextlib.suppress(OSError):
                         sender.sendto(b"%d" % number, (b.address, port))
-                return {left[int(data)] for _, data, _ in self._receive(ends, len(left))}
+                arrived = [int(data) for _, data, _ in self._receive(ends, len(left))]
+            return {left[number] for number in arrived}
 
         return self._probe(attempt, pairs, expected)
 
