@@ -105,7 +105,8 @@ std::string grouped(std::int64_t number) {
 
 std::string counted(std::int64_t count, std::string_view noun) {
   if (count == 1) return fmt::format("1 {}", noun);
-  return fmt::format("{} {}{}", grouped(count), noun, noun.ends_with("ch") ? "es" : "s");
+  return fmt::format("{} {}{}", grouped(count), noun,
+                     noun.ends_with("ch") || noun.ends_with("ss") ? "es" : "s");
 }
 
 std::optional<std::string> nearest(std::string_view word, std::span<const std::string> choices) {

@@ -270,11 +270,9 @@ void name_nics(const Intent& intent, Host& host) {
     if (own_label && labelled.empty()) labelled = nic.label;
     nic.names_assumed = (nic.interface.empty() && !fabric.infiniband) ||
                         (nic.rdma_device.empty() && fabric.spec->transport != description::Transport::tcp);
-    if (nic.interface.empty()) nic.interface = fmt::format("{:.10}{}", fabric.name, position);
-    // The driver makes one RDMA device of a bond's two ports.
-    if (!nic.bond.empty() && !nic.standby) ++bonds;
-    if (nic.rdma_device.empty())
-      nic.rdma_device = nic.bond.empty() ? fmt::format("mlx5_{}", i) : fmt::format("mlx5_bond_{}", bonds - 1);
+    const auto [interface, rdma_device] = guessed_names(intent, host, nic);
+    if (nic.interface.empty()) nic.interface = interface;
+    if (nic.rdma_device.empty()) nic.rdma_device = rdma_device;
     require_plain(settings.where, "the interface", nic.interface, longest_interface);
     require_plain(settings.where, "the RDMA device", nic.rdma_device, longest_host_name);
     if (std::ranges::count(std::span(host.nics).first(i), nic.interface, &Nic::interface) > 0) {
@@ -317,6 +315,12 @@ void check_names(Intent& intent) {
 }
 
 }  // namespace
+
+std::pair<std::string, std::string> guessed_names(const Intent& intent, const Host& host, const Nic& nic) {
+  const Fabric& fabric = intent.fabrics[nic.fabric];
+  return {fmt::format("{:.10}{}", fabric.name, fabric.graph->endpoints[nic.node].nic),
+          fmt::format("mlx5_{}", &nic - host.nics.data())};
+}
 
 void add_identities(Intent& intent) {
   if (const auto& path = intent.description->configuration->inventory) Inventory(intent).read(*path);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/csv_writer.hpp"
+#include "config/steps.hpp"
 
 namespace closwright::config {
 namespace {
@@ -31,10 +32,14 @@ void write(const Intent& intent, std::span<const Fabric* const> fabrics, Output&
   }
   for (const Host& host : intent.hosts) {
     add_device(csv, host, {});
-    // A guess would come back as a fact.
-    for (const Nic& nic : host.nics)
+    for (const Nic& nic : host.nics) {
+      // A guess would come back as a fact.
+      const auto [interface, rdma_device] = guessed_names(intent, host, nic);
+      const bool guessed_interface = nic.interface == interface && (nic.names_assumed || !nic.address);
+      const bool guessed_device = nic.rdma_device == rdma_device && nic.names_assumed;
       csv.row({host.planned, nic.label, intent.fabrics[nic.fabric].name, "", "", text_of(nic.guid), "",
-               nic.mac, nic.names_assumed ? "" : nic.interface, nic.names_assumed ? "" : nic.rdma_device});
+               nic.mac, guessed_interface ? "" : nic.interface, guessed_device ? "" : nic.rdma_device});
+    }
   }
   output.files.push_back({"inventory.csv", "", std::move(csv).finish()});
 }

@@ -126,10 +126,10 @@ class Isolator {
   const Prefixes& partners_of(MemberId member) {
     const auto [entry, is_new] = partners_.try_emplace(member);
     if (!is_new) return entry->second;
-    Prefixes all;
+    std::vector<cluster::ServerId> servers;
     for (const MemberId partner : intent_.policy.members[member].partners)
-      all.insert(all.end(), networks_[partner].begin(), networks_[partner].end());
-    return entry->second = base::summarise(std::move(all));
+      std::ranges::copy(intent_.policy.members[partner].servers, std::back_inserter(servers));
+    return entry->second = networks_of(servers);
   }
 
   static void permit(Filter& filter, const Prefixes& sources, const Prefixes& destinations,

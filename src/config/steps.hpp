@@ -11,6 +11,9 @@ void add_devices(Intent& intent);
 /// Real names, and all else that the inventory says. Then every name is checked.
 void add_identities(Intent& intent);
 
+/// The names that a NIC gets where nobody has given them: of its interface, and of its RDMA device.
+std::pair<std::string, std::string> guessed_names(const Intent& intent, const Host& host, const Nic& nic);
+
 /// Classes, MTUs, buffers and marking.
 void add_qos(Intent& intent, Fabric& fabric);
 

@@ -8,6 +8,7 @@
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "description/configuration.hpp"
 #include "description/declarations.hpp"
 #include "description/tenant_rules.hpp"
 
@@ -17,16 +18,6 @@ namespace {
 Type<std::string> plain_word() {
   return {[](const Value& value) { return types::parsed(value, "a name", checked_tenant_name); },
           types::name().shape};
-}
-
-Type<base::Prefix> subnet_type() {
-  return {[](const Value& value) {
-            const auto network = base::parse_prefix(value.scalar("a network"));
-            if (!network || *network != network->network())
-              value.fail_kind("a network", "Write it as 10.0.0.0/16.");
-            return *network;
-          },
-          {Shape::Kind::text, "network"}};
 }
 
 PortRange parse_ports(const std::string& written) {
@@ -133,7 +124,7 @@ Type<std::vector<Tenant>> members_type(bool service) {
              "What may pass between its groups.");
   }
   record
-      .key("subnet", &Tenant::subnet, subnet_type(), derived("its servers' addresses in the fabric's pool"),
+      .key("subnet", &Tenant::subnet, network_type(), derived("its servers' addresses in the fabric's pool"),
            "Addresses of its own choice, where tenants are kept apart by VRFs.")
       .key("priority", &Tenant::priority, types::integer(0, 7), derived("each job's"),
            "The traffic class of its jobs, from 1 to 5. On InfiniBand, its service level.")

@@ -105,7 +105,7 @@ TEST(Addresses, SeparateRailsReachOnlyThemselves) {
 
 TEST(Addresses, StayPutWhileTheClusterGrows) {
   for (const char* topology :
-       {"fat-tree", "rail-optimized", "rail-only", "{kind: rail-optimized, dual_tor: true}",
+       {"fat-tree", "rail-optimized", "{kind: rail-only, tiers: 2}", "{kind: rail-optimized, dual_tor: true}",
         "{kind: rail-optimized, tiers: 3}"}) {
     std::map<std::string, std::string> before;
     for (const int servers : {40, 41, 64, 200}) {
