@@ -1,5 +1,6 @@
 #include <vector>
 
+#include "formats/observed/host/readers.hpp"
 #include "formats/observed/links/readers.hpp"
 #include "formats/observed/observation.hpp"
 #include "formats/observed/switch/sonic_tables.hpp"
@@ -21,6 +22,19 @@ std::span<const Reader> readers() {
       links::slurm_topology_yaml(),
 
       // Servers.
+      host::sysfs_reader(),
+      host::nccl_tests_reader(),
+      host::nccl_log_reader(),
+      host::perftest_reader(),
+      host::ibstat_reader(),
+      host::mlxlink_reader(),
+      host::ethtool_module_reader(),
+      host::nic_qos_reader(),
+      host::gid_reader(),
+      host::gpu_topology_reader(),
+      host::nccl_topology_reader(),
+      host::ethtool_counters_reader(),
+      host::nccl_variables_reader(),
 
       // Configs.
       sonic_port_config_reader,
