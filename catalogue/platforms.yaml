@@ -45,7 +45,8 @@ tomahawk5:
     ports: 64
     lanes: 8
     first_lane: 1
-    # Four ports share 32 lanes. The first four take them in one order, and all others in another.
+    # Four ports share 32 lanes. The first four of each half of the box take them in one order, the rest in another.
+    order_period: 32
     lane_order: [[2, 0, 1, 3], [3, 1, 0, 2]]
     hwskus: {1: Arista-7060X6-64PE-B-P64, 2: Arista-7060X6-64PE-B-O128}
 

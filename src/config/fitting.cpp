@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
+
+#include "config/words.hpp"
 
 namespace closwright::config {
 
@@ -109,13 +110,8 @@ base::Bytes spectrum_pipeline(int lanes) {
 int metres_of(const SwitchPort& port) { return std::max(1, static_cast<int>(std::ceil(port.cable.metres))); }
 
 std::string far_end(const SwitchPort& port) {
-  std::string text = port.peer + ':' + port.peer_label;
-  const auto is_odd = [](unsigned char c) {
-    return std::isalnum(c) == 0 && std::string_view(".-_/:").find(static_cast<char>(c)) == std::string::npos;
-  };
-  std::ranges::replace_if(text, is_odd, '_');
   constexpr std::size_t longest = 255;
-  return text.substr(0, longest);
+  return plain_word(port.peer + ':' + port.peer_label, ".-/:").substr(0, longest);
 }
 
 std::string with_commas(const std::vector<int>& numbers) {

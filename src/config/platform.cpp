@@ -23,6 +23,7 @@ std::vector<Platform> read_platforms() {
           .key("first_lane", &PortRule::first_lane, count, derived(), "")
           .key("lane_step", &PortRule::lane_step, count, derived(), "")
           .key("name_step", &PortRule::name_step, count, derived(), "")
+          .key("order_period", &PortRule::order_period, count, derived(), "")
           .key("lane_order", &PortRule::lane_order, types::list(types::list(count)), derived(), "")
           .key("hwskus", &PortRule::hwskus, types::map("BREAKOUT", count, types::text()), required(), "")
           .type();

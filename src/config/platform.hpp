@@ -19,6 +19,7 @@ struct PortRule {
   int first_lane = 0;
   std::optional<int> lane_step;  ///< From one port to the next. Both are `lanes` if absent.
   std::optional<int> name_step;
+  std::optional<int> order_period;                  ///< The ports after which `lane_order` starts again.
   std::vector<std::vector<int>> lane_order;         ///< For each group of ports; the last one repeats.
   std::vector<std::pair<int, std::string>> hwskus;  ///< By breakout.
 };

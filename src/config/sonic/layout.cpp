@@ -32,7 +32,8 @@ std::vector<Cage> cages_by(const PortRule& rule) {
     int place = i;
     if (!rule.lane_order.empty()) {
       const auto group = static_cast<int>(rule.lane_order.front().size());
-      const auto& order = rule.lane_order[std::min<std::size_t>(i / group, rule.lane_order.size() - 1)];
+      const int nth = (i % rule.order_period.value_or(rule.ports)) / group;
+      const auto& order = rule.lane_order[std::min<std::size_t>(nth, rule.lane_order.size() - 1)];
       place = i - (i % group) + order[i % group];
     }
     cages[i] = {i * rule.name_step.value_or(rule.lanes), i + 1, std::vector<int>(rule.lanes), {}};

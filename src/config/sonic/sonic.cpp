@@ -23,10 +23,7 @@ bool has_gateway(const Switch& device) { return device.management && device.mana
 
 void write_device(const Fitting& fit, const Layout& layout, Database& database) {
   const Switch& device = fit.device;
-  constexpr std::size_t longest_name = 63;
-  if (device.name.size() > longest_name)
-    fit.cannot("a name of more than 63 characters", "The host name is cut short. Give a shorter one.");
-  Fields fields{{"hostname", device.name.substr(0, longest_name)},
+  Fields fields{{"hostname", device.name},
                 {"type", device.tier == 0 ? "ToRRouter" : "LeafRouter"},
                 {"bgp_asn", device.asn},
                 {"buffer_model", "traditional"},
