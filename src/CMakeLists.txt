@@ -28,12 +28,16 @@ if(MPI_INCLUDE)
                                                          COMPILE_OPTIONS "-isystem;${MPI_INCLUDE}")
 endif()
 
+closwright_folder(monitor LAYER 6 USES base cluster description formats topology workload tenancy plan simulation config
+                  audit LIBRARIES Threads::Threads)
 closwright_folder(report LAYER 6 USES base cluster description workload plan simulation exports)
 include(${PROJECT_SOURCE_DIR}/cmake/Web.cmake)
 closwright_embed(report report::web_files ${CLOSWRIGHT_WEB_FILES})
 
+closwright_folder(server LAYER 7 USES base cluster description tenancy plan config audit monitor report)
+
 closwright_folder(cli LAYER 8 USES base description topology plan importer simulation exports study report
-                  formats tenancy config audit
+                  formats tenancy config audit monitor server
                   LIBRARIES CLI11::CLI11)
 file(GLOB templates CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.yaml)
 closwright_embed(cli cli::template_files ${templates})
