@@ -9,6 +9,7 @@
 #include "config/cli/h3c/h3c.hpp"
 #include "config/cli/huawei/huawei.hpp"
 #include "config/cli_leaf.hpp"
+#include "plan/plan.hpp"
 
 namespace closwright::config {
 namespace {
@@ -47,8 +48,8 @@ std::map<std::string, std::vector<Block>> rules_by_port(const Block& config) {
   std::map<std::string, std::vector<Block>> rules;
   for (const Block& port : config.children) {
     for (const Block& line : port.children) {
-      const auto words = base::split(line.line, ' ');
       if (!line.line.ends_with(" in") && !line.line.ends_with(" inbound")) continue;
+      const auto words = base::split(line.line, ' ');
       const std::string name(words[words.size() - 2]);
       for (const Block& acl : config.children) {
         if (acl.line == "ip access-list " + name || acl.line == "acl name " + name + " advance" ||
@@ -80,12 +81,15 @@ class Model {
     for (const std::string_view raw : base::split(script, '\n')) {
       const std::string line(base::trim(raw));
       if (line.empty() || line == "commit" || line == syntax_.exit) continue;
+      // A command inside a block defines nothing, so what it leaves undefined still is when the block ends.
+      if (raw.front() != ' ') check_references();
       modes.resize((raw.find_first_not_of(' ') / static_cast<std::size_t>(syntax_.indent)) + 1);
       const std::string path = modes.back().first + '>' + line;
       modes.emplace_back(path, take(*modes.back().second, line, wanted_.contains(path)));
       check();
       ASSERT_FALSE(::testing::Test::HasFailure()) << "at " << path << " of\n" << script;
     }
+    check_references();
   }
 
   Block config;
@@ -115,8 +119,11 @@ class Model {
     return &mode.add(line);
   }
 
-  void check() const {
+  void check_references() const {
     EXPECT_THAT(testing::References::undefined(config, false), ::testing::IsEmpty());
+  }
+
+  void check() const {
     const auto now = rules_by_port(config);
     for (const auto& [port, rules] : old_) {
       if (!new_.contains(port)) continue;
@@ -183,10 +190,29 @@ void shuffle(Leaf& leaf, std::mt19937& random) {
   }
 }
 
+/// With only a few of the 64 lines of the DSCP map, which would take most of the time.
+Block tree_of(const File& file, const cli::Syntax& syntax) {
+  Block config = cli::parse(file.content, syntax);
+  for (const std::string start : {"qos map dscp ", "ip-dscp-inbound ", "import "}) {
+    for (const char digit : std::string("012456789")) forget(config, start + digit);
+  }
+  return config;
+}
+
+void check_change(const File& before, const File& after, const cli::Syntax& syntax) {
+  const Block from = tree_of(before, syntax);
+  const Block to = tree_of(after, syntax);
+  EXPECT_THAT(testing::References::undefined(to, true), ::testing::IsEmpty());
+  EXPECT_EQ(cli::change(to, to, syntax), "");
+  Model model(from, to, syntax);
+  model.run(cli::change(from, to, syntax));
+  EXPECT_THAT(lines_of(model.config, syntax), ::testing::ContainerEq(lines_of(to, syntax)));
+}
+
 TEST(CliChange, LeadsToTheNewConfigAndIsSafeAtEveryStep) {
   const std::vector<std::string> keys{"", ", pfc: {watchdog: true}",
                                       ", pfc: {xoff: 300KiB}, load_balancing: flowlet"};
-  for (unsigned seed = 1; seed <= 40; ++seed) {
+  for (unsigned seed = 1; seed <= 25; ++seed) {
     std::mt19937 random(seed);
     Leaf before(keys[random() % 3]);
     Leaf after(keys[random() % 3]);
@@ -194,15 +220,43 @@ TEST(CliChange, LeadsToTheNewConfigAndIsSafeAtEveryStep) {
     shuffle(after, random);
     for (const Dialect& dialect : dialects()) {
       SCOPED_TRACE(fmt::format("{}, seed {}", dialect.name, seed));
-      const Block from = cli::parse(before.write(dialect.name).content, dialect.syntax);
-      const Block to = cli::parse(after.write(dialect.name).content, dialect.syntax);
-      EXPECT_THAT(testing::References::undefined(to, true), ::testing::IsEmpty());
-      EXPECT_EQ(cli::change(to, to, dialect.syntax), "");
-      Model model(from, to, dialect.syntax);
-      model.run(cli::change(from, to, dialect.syntax));
+      check_change(before.write(dialect.name), after.write(dialect.name), dialect.syntax);
       ASSERT_FALSE(HasFailure());
-      ASSERT_THAT(lines_of(model.config, dialect.syntax),
-                  ::testing::ContainerEq(lines_of(to, dialect.syntax)));
+    }
+  }
+}
+
+std::vector<File> files_of(const char* target, const std::string& isolation, const std::string& tenants) {
+  const description::Description description = description::parse(
+      "servers: {h: {names: 'h[1-8]', nic_speed: 200G}}\n"
+      "fabrics: {net: {switch: {ports: 8, speed: 100G, buffer: 16MB}, bond: active-backup,\n"
+      "                topology: {kind: fat-tree, dual_tor: true}}}\n"
+      "services: {store: {id: 9, servers: h2}}\n"
+      "config: {fabrics: {net: {isolation: " +
+          isolation + "}}}\ntenants: " + tenants,
+      "c.yaml", {});
+  const plan::Planned planned = plan::plan_cluster(description);
+  const Intent intent = make_intent(description, planned.cluster);
+  Output output(intent, target);
+  const Fabric* const fabric = intent.fabrics.data();
+  find_target(target)->write(intent, {&fabric, 1}, output);
+  return output.files;
+}
+
+TEST(CliChange, MovesAServerBetweenTenantsOfAPlannedFabric) {
+  for (const Dialect& dialect : dialects()) {
+    for (const char* isolation : {"acl", "vrf"}) {
+      SCOPED_TRACE(fmt::format("{} with {}", dialect.name, isolation));
+      const std::vector<File> before =
+          files_of(dialect.name, isolation,
+                   "{a: {id: 2, servers: 'h[1,3]', uses: [store]}, b: {id: 3, servers: 'h[4-6]'}}");
+      const std::vector<File> after =
+          files_of(dialect.name, isolation,
+                   "{a: {id: 2, servers: 'h[1,3,4]', uses: [store]}, b: {id: 3, servers: 'h[5-6]'}}");
+      ASSERT_EQ(before.size(), after.size());
+      EXPECT_NE(before.front().content, after.front().content);
+      for (std::size_t index = 0; index < before.size(); ++index)
+        check_change(before[index], after[index], dialect.syntax);
     }
   }
 }

@@ -281,9 +281,9 @@ TEST(Clis, KeepTheBaseConfigAndReportConflicts) {
       "interface Management1\r\n   vrf MGMT\r\ninterface Ethernet3/1\r\n   mtu 1500\r\n   load-interval 5\r\n"
       "ip access-list T17\r\n   0 permit ip any any\r\nrouter bgp 1\r\n   timers bgp 3 9\r\n"
       "mac security\r\n   profile closwright\r\n      cipher aes256-gcm-xpn\r\nend\r\n");
-  scratch.write(
-      "h3c.cfg",
-      "#\n lldp global enable\n#\nvlan 1\n#\n ntp-service enable\n#\n header login %\n#\nKeep out %\n#\nreturn\n");
+  scratch.write("h3c.cfg",
+                "#\n lldp global enable\n#\nvlan 1\n#\n ntp-service enable\n#\n header login %\n#\nKeep out "
+                "%\n#\nreturn\n");
   Leaf leaf("", "config: {base: {eos: eos.cfg, h3c: h3c.cfg}}\n", scratch.path("c.yaml"));
   add_tenants(leaf);
   leaf.box().ports[2].macsec = true;
