@@ -307,6 +307,14 @@ TEST(Clis, KeepTheBaseConfigAndReportConflicts) {
   EXPECT_THAT(leaf.findings, HasSubstr("macsec-keys-missing"));
 }
 
+TEST(Clis, SkipPromptsAndRefuseAnEndlessBanner) {
+  const cli::Syntax& syntax = cli::eos::syntax();
+  EXPECT_EQ(cli::parse("leaf1#show running-config\n<leaf1>display this\nlldp run\nleaf1#\n", syntax),
+            cli::parse("lldp run", syntax));
+  EXPECT_THAT(testing::refusal([&] { return cli::parse("lldp run\nbanner motd\nHello\n", syntax, "b.cfg"); }),
+              HasSubstr("b.cfg:2"));
+}
+
 TEST(Clis, TheCheckOfReferencesFindsAMissingFilter) {
   const cli::Block config =
       cli::parse("interface Ethernet1\n ip access-group T2 in\nip access-list T2\n", cli::eos::syntax());

@@ -62,7 +62,7 @@ struct Merger {
 
 void keep_base(Block& config, const Syntax& syntax, const std::string& device, Output& output) {
   if (const std::optional<Base> site = output.base_of(device))
-    Merger{syntax, device, output}.merge(config, parse(site->text, syntax));
+    Merger{syntax, device, output}.merge(config, parse(site->text, syntax, site->file));
 }
 
 }  // namespace closwright::config::cli

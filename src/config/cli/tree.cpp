@@ -4,6 +4,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace closwright::config::cli {
@@ -56,6 +57,12 @@ bool only_leaves(std::string_view line, const Syntax& syntax) {
          line == "exit-address-family" || line == "exit-vrf" || line == "exit-vni";
 }
 
+/// A config copied from a terminal lies between two prompts: "<leaf1>display ..." or "leaf1#show ...".
+bool is_prompt(std::string_view line) {
+  const std::string_view word = take_word(line);
+  return word.starts_with('<') || word.starts_with('[') || word.find('#') != std::string_view::npos;
+}
+
 /// What ends a command whose text runs over several lines; empty for any other command.
 std::string_view terminator_of(std::string_view line) {
   if (line == "banner login" || line == "banner motd") return "EOF";
@@ -99,14 +106,17 @@ Meaning meaning_of(std::string_view line, std::string_view parent, const Syntax&
   return {std::string(plain), Role::setting, "", undo(plain), ""};
 }
 
-Block parse(std::string_view text, const Syntax& syntax) {
+Block parse(std::string_view text, const Syntax& syntax, const std::string& file) {
   // No dialect nests nearly so deep, and the functions on trees recurse.
   constexpr std::size_t deepest = 16;
   Block config;
   std::vector<std::pair<std::size_t, Block*>> open;
   std::unordered_map<std::string_view, std::size_t> tops;
   std::string_view terminator;
+  int number = 0;
+  int last_top = 0;
   for (std::string_view raw : base::split(text, '\n')) {
+    ++number;
     if (raw.ends_with('\r')) raw.remove_suffix(1);
     const std::string_view line = base::trim(raw);
     if (!terminator.empty()) {
@@ -117,6 +127,7 @@ Block parse(std::string_view text, const Syntax& syntax) {
     // Comware indents the commands of the system view, and ends each block with a bare mark.
     if (raw.starts_with('#') && line.size() == 1) open.clear();
     if (line.empty() || line.front() == '!' || line.front() == '#' || only_leaves(line, syntax)) continue;
+    if (is_prompt(line)) continue;
 
     const std::size_t indent = raw.find_first_not_of(" \t");
     while (!open.empty() && (open.back().first >= indent || open.size() == deepest)) open.pop_back();
@@ -128,6 +139,12 @@ Block parse(std::string_view text, const Syntax& syntax) {
     if (is_new) config.add(std::string(line));
     open.emplace_back(indent, &config.children[entry->second]);
     terminator = terminator_of(line);
+    last_top = number;
+  }
+  if (!terminator.empty()) {
+    throw base::InputError({file, last_top},
+                           "this banner has no end, so it would swallow the commands after it",
+                           "End it with " + base::quote(terminator) + ".");
   }
   return config;
 }

@@ -69,8 +69,9 @@ struct Meaning {
 
 Meaning meaning_of(std::string_view line, std::string_view parent, const Syntax& syntax);
 
-/// Nests lines by their indentation. Comments and the words that only leave a mode are left out.
-Block parse(std::string_view text, const Syntax& syntax);
+/// Nests lines by their indentation. Comments, prompts and the words that only leave a mode are left out.
+/// Throws InputError for a banner without an end.
+Block parse(std::string_view text, const Syntax& syntax, const std::string& file = "");
 
 /// Each line of `header` becomes a comment.
 std::string print(const Block& config, const Syntax& syntax, std::string_view header);
