@@ -246,7 +246,6 @@ bool is_rdma_name(std::string_view label) {
 
 /// What the inventory has left open: from the description, from a cable list's labels, or else assumed.
 void name_nics(const Intent& intent, Host& host) {
-  int bonds = 0;
   for (std::size_t i = 0; i < host.nics.size(); ++i) {
     Nic& nic = host.nics[i];
     const Fabric& fabric = intent.fabrics[nic.fabric];
@@ -318,8 +317,12 @@ void check_names(Intent& intent) {
 
 std::pair<std::string, std::string> guessed_names(const Intent& intent, const Host& host, const Nic& nic) {
   const Fabric& fabric = intent.fabrics[nic.fabric];
+  const auto position = &nic - host.nics.data();
+  // The driver makes one RDMA device of a bond's two ports.
+  const auto bonded =
+      std::count_if(host.nics.data(), &nic, [](const Nic& other) { return !other.bond.empty(); });
   return {fmt::format("{:.10}{}", fabric.name, fabric.graph->endpoints[nic.node].nic),
-          fmt::format("mlx5_{}", &nic - host.nics.data())};
+          nic.bond.empty() ? fmt::format("mlx5_{}", position) : fmt::format("mlx5_bond_{}", bonded / 2)};
 }
 
 void add_identities(Intent& intent) {

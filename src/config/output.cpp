@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "config/target.hpp"
 
 namespace closwright::config {
@@ -35,7 +36,11 @@ std::optional<Base> Output::base_of(const std::string& device) const {
     std::string path = pattern.string();
     for (std::size_t at = path.find(mark); at != std::string::npos; at = path.find(mark, at + device.size()))
       path.replace(at, mark.size(), device);
-    return Base{path, base::read_text(path, base::limits::description_file)};
+    Base own{path, base::read_text(path, base::limits::description_file)};
+    if (base::trim(own.text).empty())
+      throw base::InputError({path}, "this base config is empty",
+                             "Save the device's config again, or take it out of config.base.");
+    return own;
   }
   return {};
 }
