@@ -159,8 +159,12 @@ TEST(Sonic, KeepsTheBaseConfigAndNamesConflicts) {
   EXPECT_FALSE(made.db["PORT"].contains("Ethernet2"));
   EXPECT_FALSE(made.db["QUEUE"].contains("Ethernet0|3-4") || made.db["QUEUE"].contains("Ethernet2|0"));
   EXPECT_TRUE(made.db["QUEUE"].contains("Ethernet64|0"));
-  EXPECT_THAT(made.findings,
-              HasSubstr("warning base-conflict: The plan replaces what the base config has in PORT"));
+  EXPECT_THAT(
+      made.findings,
+      HasSubstr("warning base-conflict: The plan replaces what the base config has in PORT and QUEUE."));
+  const Made other_box = with(R"({"PORT": {"Ethernet64": {"lanes": "0,1"}}, "BUFFER_POOL": {"p": {}}})");
+  EXPECT_FALSE(other_box.db["PORT"].contains("Ethernet64"));
+  EXPECT_THAT(other_box.findings, HasSubstr("buffer pools of its own"));
   EXPECT_EQ(with("{}").db, Made("sonic", clos).db);
   EXPECT_THAT(refusal([&] { return with("{\n\"PORT\": }"); }), HasSubstr("b.json:2: this is not JSON"));
   EXPECT_THAT(refusal([&] { return with(R"({"PORT": [1]})"); }), HasSubstr("no table of entries"));

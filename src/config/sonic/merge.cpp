@@ -57,18 +57,27 @@ class Merger {
     for (const auto& [table, entries] : ours_.items()) {
       for (const auto& [key, entry] : entries.items()) lay_over(table, key, entry);
     }
-    for (const auto& [table, keys] : conflicts_) {
-      fit_.report("base-conflict", base::Severity::warning,
-                  fmt::format("The plan replaces what the base config has in {}, such as {}.",
-                              base::printable(table), base::quote(keys.front())),
-                  "Take it out of the base config, or change the description.");
-    }
+    report_conflicts();
     return std::move(site_);
   }
 
  private:
   static bool has(const Json& tables, const std::string& table, std::string_view key) {
     return tables.contains(table) && tables[table].contains(key);
+  }
+
+  void report_conflicts() const {
+    if (site_["BUFFER_POOL"].size() > ours_["BUFFER_POOL"].size()) {
+      fit_.report("base-conflict", base::Severity::warning,
+                  "The base config has buffer pools of its own, and the planned ones take the whole buffer.",
+                  "Take them, and the profiles that use them, out of the base config.");
+    }
+    if (conflicts_.empty()) return;
+    const std::vector<std::string> tables(conflicts_.begin(), conflicts_.end());
+    fit_.report(
+        "base-conflict", base::Severity::warning,
+        fmt::format("The plan replaces what the base config has in {}.", base::printable(base::join(tables))),
+        "Compare the two files. Take those entries out of the base config, or change the description.");
   }
 
   /// The site knows its hardware better, and a wrong management address would cut the switch off.
@@ -127,10 +136,11 @@ class Merger {
     const Json theirs = site_.value("PORT", Json::object());
     std::set<std::string> kept_lanes;
     for (const auto& [name, port] : theirs.items()) {
-      if (!overlaps(port, used_lanes)) {
-        for (const std::string& lane : lanes_of(port)) kept_lanes.insert(lane);
-      } else if (!ports.contains(name)) {
+      if (ports.contains(name) && std::ranges::count(spare, name) == 0) continue;
+      if (overlaps(port, used_lanes)) {
         gone_.insert(name);
+      } else {
+        for (const std::string& lane : lanes_of(port)) kept_lanes.insert(lane);
       }
     }
     for (const std::string& name : spare) {
@@ -175,7 +185,7 @@ class Merger {
     }
     for (const std::string& key : keys) {
       entries.erase(key);
-      conflicts_[table].push_back(key);
+      conflicts_.insert(table);
     }
   }
 
@@ -193,7 +203,7 @@ class Merger {
       merged[field] = value;
     }
     if (table == "PORT" && !entry.contains("subport")) merged.erase("subport");
-    if (differs) conflicts_[table].push_back(key);
+    if (differs) conflicts_.insert(table);
   }
 
   const Fitting& fit_;
@@ -201,7 +211,7 @@ class Merger {
   Json ours_;
   std::set<std::string, std::less<>> cabled_;
   std::set<std::string, std::less<>> gone_;  ///< The site's ports whose lanes the plan gives to others.
-  std::map<std::string, std::vector<std::string>> conflicts_;
+  std::set<std::string> conflicts_;          ///< Tables.
 };
 
 std::string escaped(const std::string& text) {
