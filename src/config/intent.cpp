@@ -1,6 +1,7 @@
 #include "config/intent.hpp"
 
 #include "config/drain.hpp"
+#include "config/infiniband/guids.hpp"
 #include "config/steps.hpp"
 
 namespace closwright::config {
@@ -15,6 +16,7 @@ Intent make_intent(const description::Description& description, const cluster::C
   for (const std::string& place : description.configuration->drained)
     drain(intent, place, description.configuration->where);
   add_doubts(intent);
+  infiniband::find_guids(intent);
   return intent;
 }
 

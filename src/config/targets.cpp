@@ -29,6 +29,7 @@ std::span<const Target> targets() {
       cli::eos::target(),
       cli::huawei::target(),
       cli::h3c::target(),
+      labs::containerlab_target(),
   };
   return all;
 }

@@ -9,12 +9,27 @@
 namespace closwright::config::infiniband {
 namespace {
 
-constexpr std::string_view opening =
-    "#!/bin/sh\n"
-    "# Written by closwright. Run it on a server of this subnet, as often as you like.\n"
-    "# Its arguments, such as -C mlx5_0, go to ibportstate. A switch forgets the state when it restarts.\n"
-    "status=0\n";
-constexpr std::string_view closing = "exit \"$status\"\n";
+constexpr std::string_view opening = R"(#!/bin/sh
+# Written by closwright. Run it on a server of this subnet, as often as you like.
+# Its arguments, such as -C mlx5_0, go to ibportstate. A switch forgets the state when it restarts.
+
+# set_port GUID PORT STATE [OPTION...]
+# A switch may be out of reach until the subnet manager has routed round the link before.
+set_port() {
+  guid=$1 port=$2 state=$3
+  shift 3
+  tries=0
+  until answer=$(ibportstate "$@" -G "$guid" "$port" "$state" 2>&1); do
+    tries=$((tries + 1))
+    if [ "$tries" -ge 60 ]; then
+      echo "$0: cannot $state port $port of switch $guid: $answer" >&2
+      exit 1
+    fi
+    sleep 1
+  done
+}
+
+)";
 constexpr std::string_view disable = " disable ";
 
 bool is_drained(const Subnet& subnet, const SwitchPort& port) {
@@ -55,8 +70,8 @@ File drain_script(const Subnet& subnet, Output& output) {
     const PortNumbers numbers(device);
     for (const SwitchPort& port : device.ports) {
       if (!is_drained(subnet, port) || (port.peer_switch < index && inside[port.peer_switch])) continue;
-      text += fmt::format("ibportstate \"$@\" -G {} {}{}>/dev/null || status=1 # {} to {}\n",
-                          hex(subnet.guid(index)), numbers.of(port), disable, device.name, port.peer);
+      text += fmt::format("set_port {} {}{}\"$@\" # {} to {}\n", hex(subnet.guid(index)), numbers.of(port),
+                          disable, device.name, port.peer);
       if (numbers.split == 1) continue;
       output.report(
           {"split-port-numbers",
@@ -66,7 +81,6 @@ File drain_script(const Subnet& subnet, Output& output) {
            "Compare its port numbers with iblinkinfo before you run it."});
     }
   }
-  text += closing;
   return {subnet.folder + "/drain.sh", "", std::move(text), true};
 }
 

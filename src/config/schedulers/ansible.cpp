@@ -37,7 +37,7 @@ class Inventory {
     std::set<std::string> used;
     for (const auto& [group, lines] : groups_) {
       std::string name = plain_word(group, "");
-      while (!used.insert(name).second || (name != group && groups_.contains(name))) name += '_';
+      while ((name != group && groups_.contains(name)) || !used.insert(name).second) name += '_';
       text += fmt::format("    {}:\n      hosts:\n{}", name, lines);
     }
     return text;
