@@ -3,6 +3,8 @@
 #include "formats/observed/host/readers.hpp"
 #include "formats/observed/links/readers.hpp"
 #include "formats/observed/observation.hpp"
+#include "formats/observed/switch/config.hpp"
+#include "formats/observed/switch/opensm.hpp"
 #include "formats/observed/switch/sonic_tables.hpp"
 
 namespace closwright::formats {
@@ -39,6 +41,9 @@ std::span<const Reader> readers() {
       // Configs.
       sonic_port_config_reader,
       sonic_pg_profile_reader,
+      switch_config_reader,
+      opensm_options_reader,
+      partitions_reader,
   };
   return table;
 }
