@@ -99,7 +99,7 @@ class Case(unittest.TestCase):
     def start(self, description: str) -> Subnet:
         self.findings = self.configure(description)
         subnet = self.enterContext(Subnet(self.out, "net"))
-        self.assertNotRegex(subnet.log(), "PARSE ERROR|Unrecognized token|Invalid")
+        self.assertNotRegex(subnet.log(), "PARSE ERROR|Unrecognized token|Invalid|Warning: torus")
         return subnet
 
     def planned(self) -> set[Cable]:

@@ -19,8 +19,8 @@ void add_classes(Manager& manager) {
   if (manager.engine_owns_levels) {
     manager.set("qos", "TRUE");
     manager.set("qos_vlarb_high", "0:0");
-    manager.set("qos_vlarb_low", "0:64,1:64,2:64,3:64,4:64,5:64,6:64,7:64");
-    manager.set("qos_ca_vlarb_low", "0:64,1:64");
+    manager.set("qos_swe_vlarb_low", "0:64,1:64,2:64,3:64,4:64,5:64,6:64,7:64");
+    manager.set("qos_vlarb_low", "0:64,1:64");
     return;
   }
   const std::vector<TrafficClass>& classes = manager.subnet.fabric->classes;
