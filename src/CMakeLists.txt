@@ -7,9 +7,10 @@ closwright_folder(cluster LAYER 1 USES base)
 closwright_folder(formats LAYER 1 USES base LIBRARIES yaml-cpp ${PUGIXML_LIBRARY} ${ZIP_LIBRARY})
 target_include_directories(formats SYSTEM PUBLIC ${PROTOZERO_INCLUDE})
 
-closwright_folder(topology LAYER 2 USES base cluster description formats)
-closwright_folder(workload LAYER 2 USES base cluster description formats)
-closwright_folder(tenancy LAYER 2 USES base cluster description formats)
+closwright_folder(tenancy LAYER 1.5 USES base cluster description formats LIBRARIES yaml-cpp)
+
+closwright_folder(topology LAYER 2 USES base cluster description formats tenancy)
+closwright_folder(workload LAYER 2 USES base cluster description formats tenancy)
 
 closwright_folder(plan LAYER 3 USES base cluster description formats topology workload)
 closwright_folder(importer LAYER 3 USES base description formats)

@@ -33,14 +33,46 @@ CLI::Option* bind(CLI::App& app, const Option& option, bool& target) {
   return app.add_flag(option.name, target, option.help);
 }
 
-void refuse_unknown_command(int argc, const char* const* argv, const std::vector<Command>& commands) {
-  if (argc < 2 || argv[1][0] == '-') return;
+/// The command that `word` names; null if it is a flag.
+const Command* find_command(const std::string& word, const std::vector<Command>& commands,
+                            const std::string& above) {
+  if (word.starts_with('-')) return nullptr;
   std::vector<std::string> names;
   names.reserve(commands.size());
-  for (const Command& command : commands) names.emplace_back(command.name);
-  if (std::ranges::count(names, argv[1]) > 0) return;
-  throw base::InputError({"closwright"}, "there is no command " + base::quote(argv[1]),
-                         base::suggest(argv[1], names));
+  for (const Command& command : commands) {
+    if (command.name == word) return &command;
+    names.emplace_back(command.name);
+  }
+  throw base::InputError({above}, "there is no command " + base::quote(word), base::suggest(word, names));
+}
+
+void refuse_unknown_command(int argc, const char* const* argv, const std::vector<Command>& commands) {
+  const Command* first = argc < 2 ? nullptr : find_command(argv[1], commands, "closwright");
+  if (first != nullptr && first->nested != nullptr && argc > 2)
+    find_command(argv[2], first->nested(), fmt::format("closwright {}", first->name));
+}
+
+/// A command that can be run, and what the command line has told it.
+struct Bound {
+  const CLI::App* app = nullptr;
+  ExitStatus (*run)(const Arguments&) = nullptr;
+  Arguments arguments;
+};
+
+CLI::App& add_command(CLI::App& parent, const Command& command, std::list<Bound>& all) {
+  CLI::App& app = *parent.add_subcommand(command.name, command.help)
+                       ->footer(fmt::format("Example:\n  {}", command.example));
+  if (command.run == nullptr) return *app.require_subcommand(0, 1);
+  Arguments& own = all.emplace_back(Bound{&app, command.run}).arguments;
+  for (const Option& option : command.options) {
+    std::visit(
+        [&](auto member) {
+          bind(app, option, own.*member)->required(option.required)->type_name(option.value_name);
+        },
+        option.target);
+  }
+  app.add_flag("--json", own.json, "Print one JSON object, and nothing else, on stdout");
+  return app;
 }
 
 void refuse_unknown_flag(const CLI::App& app, const std::string& name) {
@@ -67,19 +99,11 @@ int run(int argc, const char* const* argv, const std::vector<Command>& commands)
   app.set_version_flag("--version", fmt::format("closwright {}", version()));
   app.require_subcommand(0, 1);
 
-  std::list<Arguments> arguments;
+  std::list<Bound> all;
   for (const Command& command : commands) {
-    Arguments& own = arguments.emplace_back();
-    CLI::App& sub = *app.add_subcommand(command.name, command.help)
-                         ->footer(fmt::format("Example:\n  {}", command.example));
-    for (const Option& option : command.options) {
-      std::visit(
-          [&](auto member) {
-            bind(sub, option, own.*member)->required(option.required)->type_name(option.value_name);
-          },
-          option.target);
-    }
-    sub.add_flag("--json", own.json, "Print one JSON object, and nothing else, on stdout");
+    CLI::App& added = add_command(app, command, all);
+    if (command.nested == nullptr) continue;
+    for (const Command& nested : command.nested()) add_command(added, nested, all);
   }
 
   try {
@@ -87,15 +111,17 @@ int run(int argc, const char* const* argv, const std::vector<Command>& commands)
   } catch (const CLI::Success& success) {
     return app.exit(success);
   } catch (const CLI::ParseError& error) {
-    const auto chosen = app.get_subcommands();
-    const std::string name = chosen.empty() ? "closwright" : "closwright " + chosen.front()->get_name();
-    refuse_unknown_flag(chosen.empty() ? app : *chosen.front(), name);
+    const CLI::App* chosen = &app;
+    std::string name = "closwright";
+    while (!chosen->get_subcommands().empty()) {
+      chosen = chosen->get_subcommands().front();
+      name += " " + chosen->get_name();
+    }
+    refuse_unknown_flag(*chosen, name);
     throw base::InputError({name}, error.what(), fmt::format("See '{} --help'.", name));
   }
-  auto own = arguments.begin();
-  for (const Command& command : commands) {
-    if (app.got_subcommand(command.name)) return command.run(*own);
-    ++own;
+  for (const Bound& bound : all) {
+    if (bound.app->parsed()) return bound.run(bound.arguments);
   }
   fmt::print(stderr, "{}", app.help());
   return bad_input;

@@ -33,6 +33,14 @@ struct Arguments {
   std::string profile;
   std::string page;
   std::string accept;
+  std::string tenant;
+  std::string servers;
+  std::vector<std::string> uses;
+  std::string floor;
+  std::string cap;
+  std::vector<std::string> with;
+  int gpus = 0;
+  bool dry_run = false;
   int seeds = 0;
   int stages = 0;
   std::string pcap;
@@ -64,6 +72,7 @@ struct Command {
   const char* example = "";
   std::vector<Option> options;  ///< Besides --json.
   ExitStatus (*run)(const Arguments&) = nullptr;
+  std::vector<Command> (*nested)() = nullptr;  ///< In place of `run`: the commands that follow its name.
 };
 
 // Each is in the source file of its name.
@@ -77,6 +86,7 @@ Command tune_command();
 Command migrate_command();
 Command config_command();
 Command inspect_command();
+Command tenant_command();
 Command import_command();
 Command audit_command();
 Command advise_command();

@@ -121,6 +121,8 @@ void check_job(Job& job, const Value& value) {
     if (job.shares() != nullptr && value.has(key))
       value.fail_at(key, "'of' already gives the job its GPUs", "Keep one of the two.");
   }
+  if (job.shares() != nullptr && job.tenant)
+    value.fail_at("tenant", "'of' already gives the job its tenant", "Remove it.");
   if (job.background && !value.has("pattern"))
     value.fail_at("background", "only a pattern can run in the background", "Remove it.");
   for (const char* key : {"gpus", "placement"}) {
@@ -165,6 +167,8 @@ Type<Job> job_type() {
       .key("zone", &Job::zone, types::name(),
            derived("`training` or `inference` for such a job, if there is one"),
            "The zone whose GPUs it takes.")
+      .key("tenant", &Job::tenant, types::name(), derived(),
+           "The tenant whose GPUs it takes, and in whose class it sends.")
       .key("background", &Job::background, types::boolean(), preset("false"),
            "Runs a pattern on all GPUs of its fabric and zone, or on its `ranks`, and leaves them to other "
            "jobs.")

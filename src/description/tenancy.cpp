@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -107,6 +108,9 @@ void check_member(Tenant& tenant, const Value& value) {
     value.fail_at("floor", "a floor needs a traffic class of its own",
                   "Add 'priority: 1', 2, 4 or 5, one that no other tenant has.");
   }
+  if (const double hundredths = tenant.floor.value_or(0) * 100;
+      std::abs(hundredths - std::round(hundredths)) > 1e-6)
+    value.fail_at("floor", "switches take whole hundredths of a link", "Round it to two decimals.");
   check_groups(tenant, value);
   check_allowances(tenant, value);
 }
@@ -158,8 +162,9 @@ void link_tenancy(Description& description, const Value& root) {
     for (Tenant& service : members_type(true).read(root.child(*services)))
       tenancy.all.push_back(std::move(service));
   }
-  settle_tenancy(tenancy, description, root);
+  settle_tenancy(tenancy, root);
   description.tenancy = tenancy.all.empty() ? nullptr : std::make_shared<const Tenancy>(std::move(tenancy));
+  settle_classes(description, root);
 }
 
 }  // namespace

@@ -19,12 +19,6 @@ std::string title_of(const Tenant& member) {
   return fmt::format("{} {}", kind_of(member), base::quote(member.name));
 }
 
-[[noreturn]] void fail(const Value& root, const Tenant& member, std::string_view key,
-                       const std::string& cause, const std::string& remedy) {
-  const Value section = root.child(*root.node.find(member.service ? "services" : "tenants"));
-  section.child(*section.node.find(member.name)).fail_at(key, cause, remedy);
-}
-
 void check_uses(const Tenancy& tenancy, const Value& root) {
   std::vector<std::string> services;
   for (const Tenant& member : tenancy.all) {
@@ -32,14 +26,14 @@ void check_uses(const Tenancy& tenancy, const Value& root) {
   }
   for (const Tenant& member : tenancy.all) {
     if (!member.service && std::ranges::count(services, member.name) > 0)
-      fail(root, member, "", "a service has the same name", "Rename one of them.");
+      fail_member(root, member, "", "a service has the same name", "Rename one of them.");
     for (const std::string& name : member.uses) {
       if (std::ranges::count(services, name) == 0) {
-        fail(root, member, "uses", "there is no service " + base::quote(name),
-             services.empty() ? "Add it under 'services'." : base::suggest(name, services));
+        fail_member(root, member, "uses", "there is no service " + base::quote(name),
+                    services.empty() ? "Add it under 'services'." : base::suggest(name, services));
       }
       if (std::ranges::count(member.uses, name) > 1)
-        fail(root, member, "uses", base::quote(name) + " stands twice", "Keep one.");
+        fail_member(root, member, "uses", base::quote(name) + " stands twice", "Keep one.");
     }
   }
 }
@@ -47,15 +41,16 @@ void check_uses(const Tenancy& tenancy, const Value& root) {
 /// Written ids go first, then those that follow from a name, so that a clash moves one tenant alone.
 void assign_ids(Tenancy& tenancy, const Value& root) {
   if (std::ssize(tenancy.all) > ids) {
-    fail(root, tenancy.all[ids], "",
-         fmt::format("there are ids for {} tenants and services", base::grouped(ids)), "Join some of them.");
+    fail_member(root, tenancy.all[ids], "",
+                fmt::format("there are ids for {} tenants and services", base::grouped(ids)),
+                "Join some of them.");
   }
   std::vector<const Tenant*> holders(Tenant::last_id + 1);
   const auto holder = [&](int id) -> const Tenant*& { return holders[static_cast<std::size_t>(id)]; };
   for (const Tenant& member : tenancy.all) {
     if (member.id == 0) continue;
     if (holder(member.id) != nullptr)
-      fail(root, member, "id", title_of(*holder(member.id)) + " has the same", "Give each its own.");
+      fail_member(root, member, "id", title_of(*holder(member.id)) + " has the same", "Give each its own.");
     holder(member.id) = &member;
   }
   for (Tenant& member : tenancy.all) {
@@ -84,6 +79,12 @@ void assign_ids(Tenancy& tenancy, const Value& root) {
 
 }  // namespace
 
+void fail_member(const Value& root, const Tenant& member, std::string_view key, const std::string& cause,
+                 const std::string& remedy) {
+  const Value section = root.child(*root.node.find(member.service ? "services" : "tenants"));
+  section.child(*section.node.find(member.name)).fail_at(key, cause, remedy);
+}
+
 std::string checked_tenant_name(const std::string& name) {
   constexpr std::size_t longest = 63;
   const auto alphanumeric = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; };
@@ -103,7 +104,7 @@ int id_from_name(std::string_view name) {
   return Tenant::first_id + static_cast<int>(base::Random(0, name).below(ids));
 }
 
-void settle_tenancy(Tenancy& tenancy, Description& /*description*/, const Value& root) {
+void settle_tenancy(Tenancy& tenancy, const Value& root) {
   check_uses(tenancy, root);
   assign_ids(tenancy, root);
 }

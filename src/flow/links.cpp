@@ -39,6 +39,10 @@ bool Links::set(PortId port, const workload::PortState& state, Time now) {
     }
     if (retries) capacity *= go_back_goodput(loss, round_trip * capacity / static_cast<double>(packet));
   }
+  if (const cluster::NodeId sender = fabric.ports()[port].node; !fabric.is_switch(sender)) {
+    if (const std::optional<base::Rate>& cap = fabric.endpoints[sender].cap)
+      capacity = std::min(capacity, cap->bytes_per_second());
+  }
   const bool changed = set_harm(port, {dead || retries ? 0 : loss, dead ? 1.0 : 0, harm(port).held});
 
   Harm neighbour = harm(reverse);

@@ -40,7 +40,8 @@ class Links {
  public:
   explicit Links(const workload::Scenario& scenario);
 
-  /// Bytes a second: its speed, or what credits and link-level retry leave of it. A dead link keeps it.
+  /// Bytes a second: its speed, or what a cap, credits and link-level retry leave of it. A dead link keeps
+  /// it.
   [[nodiscard]] double capacity(cluster::PortId port) const { return capacities_[port]; }
 
   [[nodiscard]] bool ever_harmful() const { return !harms_.empty(); }

@@ -4,6 +4,7 @@ namespace closwright::packet {
 
 Nic::Nic(const Setup& setup, cluster::NodeId node)
     : lanes_(setup.lanes),
+      cap_(setup.fabric.endpoints[node].cap.value_or(base::Rate{})),
       replies_ignore_pause_(setup.spec.acks.ignore_pause && !setup.credited),
       random_(setup.description.seed, "nic", node),
       arbiter_(setup.spec.classes.empty() ? nullptr : std::make_unique<Arbiter>()) {

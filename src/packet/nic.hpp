@@ -54,7 +54,10 @@ class Nic {
     return arbiter_ ? pick_by_class(now, setup) : first_line()->next();
   }
 
-  void charge(Lane lane, Bytes size, const Setup& setup) {
+  /// For a data packet that has just started.
+  void charge(Lane lane, Bytes size, Time now, const Setup& setup) {
+    if (cap_ > base::Rate{}) [[unlikely]]
+      next_data_ = now + base::wire_time(size, cap_);
     if (arbiter_) arbiter_->charge(lane, size, setup);
   }
 
@@ -63,7 +66,7 @@ class Nic {
     now = std::max(now, wire_.free_at());
     if ((waiting_replies_ & ~held_replies()) != 0) return now;
     const Turns* line = first_line();
-    return line == nullptr ? never : std::max(now, line->next_time());
+    return line == nullptr ? never : std::max(std::max(now, next_data_), line->next_time());
   }
 
   void write_counters(std::span<workload::PortCounters> all_ports, Time end) const {
@@ -93,6 +96,8 @@ class Nic {
 
   Wire wire_;
   std::vector<LaneState> lanes_;
+  base::Rate cap_;  ///< 0 without one.
+  Time next_data_{};
   LaneSet waiting_replies_ = 0;
   bool replies_ignore_pause_;
   base::Random random_;

@@ -141,7 +141,7 @@ class SendingHost final : public Host {
               .lane = pair.lane,
               .asks_ack = asks},
              now, space);
-    nic.charge(pair.lane, size, transport_->setup);
+    nic.charge(pair.lane, size, now, transport_->setup);
     space.counters.retransmits += next.again ? 1 : 0;
 
     pair.last_start = now;

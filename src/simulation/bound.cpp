@@ -2,15 +2,17 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace closwright::simulation {
 
 base::Time bandwidth_bound(const workload::Scenario& scenario, cluster::IdRange transfers,
                            const std::vector<std::int64_t>& message_counts, Bonds bonds) {
-  enum Side : std::uint8_t { nic_out, nic_in, gpu_out, gpu_in };
+  enum Side : std::uint8_t { nic_out, nic_in, gpu_out, gpu_in, nic_cap };
   std::unordered_map<std::uint64_t, double> seconds;
+  std::unordered_set<cluster::NodeId> capped;
   const auto occupy = [&](Side side, std::uint32_t id, double bytes, base::Rate rate) {
-    seconds[(std::uint64_t{id} << 2U) | side] += bytes / rate.bytes_per_second();
+    seconds[(std::uint64_t{id} << 3U) | side] += bytes / rate.bytes_per_second();
   };
   const cluster::Fabric& fabric = scenario.fabric;
   const auto speed_of = [&](cluster::NodeId nic) {
@@ -32,6 +34,13 @@ base::Time bandwidth_bound(const workload::Scenario& scenario, cluster::IdRange 
       const cluster::NodeId mate = bonds == Bonds::pooled ? fabric.endpoints[nic].mate : cluster::none;
       const base::Rate speed{speed_of(nic) + speed_of(mate)};
       if (speed > base::Rate{}) occupy(side, std::min(nic, mate), bytes, speed);
+      if (const std::optional<base::Rate>& cap = fabric.endpoints[nic].cap; cap && side == nic_out) {
+        const int members = mate == cluster::none ? 1 : 2;
+        // A cap holds back each packet but the first.
+        const base::Bytes first =
+            capped.insert(std::min(nic, mate)).second ? scenario.spec.wire_bytes(scenario.spec.mtu) : 0;
+        occupy(nic_cap, std::min(nic, mate), (bytes / members) - static_cast<double>(first), *cap);
+      }
     }
   }
   double longest = 0;

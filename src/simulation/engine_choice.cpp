@@ -55,17 +55,29 @@ double repeated_packets(const workload::Scenario& scenario, double packets) {
   return repeated;
 }
 
+/// Whether caps keep the senders of each NIC, together, within its speed.
+bool held_by_caps(std::span<const workload::Transfer> transfers, const cluster::Fabric& fabric) {
+  std::unordered_map<cluster::NodeId, std::int64_t> offered;
+  return std::ranges::all_of(transfers, [&](const workload::Transfer& transfer) {
+    if (transfer.inside) return true;
+    const std::optional<base::Rate>& cap = fabric.endpoints[transfer.src_nic].cap;
+    return cap && (offered[transfer.dst_nic] += cap->bits_per_second) <=
+                      fabric.endpoints[transfer.dst_nic].speed.bits_per_second;
+  });
+}
+
 /// Some NIC is sent far more at once than any NIC sends.
-bool has_incast(const workload::Program& program) {
+bool has_incast(const workload::Program& program, const cluster::Fabric& fabric) {
   constexpr double lopsided = 1.5;
   return std::ranges::any_of(program.exchanges, [&](const workload::Exchange& exchange) {
-    if (exchange.lockstep) return false;
+    const auto transfers =
+        std::span(program.transfers).subspan(exchange.transfers.first, exchange.transfers.size());
+    if (exchange.lockstep || held_by_caps(transfers, fabric)) return false;
     std::unordered_map<cluster::NodeId, double> sent;
     std::unordered_map<cluster::NodeId, double> received;
     double most_sent = 0;
     double most_received = 0;
-    for (const workload::Transfer& transfer :
-         std::span(program.transfers).subspan(exchange.transfers.first, exchange.transfers.size())) {
+    for (const workload::Transfer& transfer : transfers) {
       if (transfer.inside) continue;
       most_sent = std::max(most_sent, sent[transfer.src_nic] += static_cast<double>(transfer.bytes));
       most_received =
@@ -154,7 +166,7 @@ std::vector<std::string> packet_effects(const workload::Scenario& scenario,
   const auto note = [&](bool present, const char* effect) {
     if (present) effects.emplace_back(effect);
   };
-  note(has_incast(scenario.program), "an incast");
+  note(has_incast(scenario.program, fabric), "an incast");
   note(has_mixed_speeds(fabric, use), "links of mixed speeds");
   note(!spec.links.retry && (spec.links.bit_error_rate > 0 || use.has(Fault::Kind::loss) ||
                              use.any_link([](const cluster::Link& link) { return link.loss > 0; })),

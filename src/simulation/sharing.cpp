@@ -146,7 +146,11 @@ class Sharing {
     std::set<NodeId> nics;
     for (const TransferId id : crowd.flows) nics.insert(evidence_.program.transfers[id].*end);
     double total = 0;
-    for (const NodeId nic : nics) total += fabric_.link_of(fabric_.access_port(nic)).speed.gbps();
+    for (const NodeId nic : nics) {
+      const base::Rate speed = fabric_.link_of(fabric_.access_port(nic)).speed;
+      const bool sends = end == &workload::Transfer::src_nic;
+      total += std::min(speed, sends ? fabric_.endpoints[nic].cap.value_or(speed) : speed).gbps();
+    }
     return total;
   }
 

@@ -46,6 +46,7 @@ std::optional<std::string> Cache::key(const Run& run, const std::string& text,
       run.plan_only ? "plan" : simulation::engine_names.at(static_cast<std::size_t>(run.engine));
   std::vector<std::string> parts{*program, std::string(task), run.file.string(), text, digest(run.overrides)};
   if (run.engine_only) parts[1] += " engine";
+  if (run.port_loads) parts[1] += " loads";
   for (const fs::path& path : side_files(description)) {
     const std::optional<std::string> content = digest_of(path);
     if (!content) return std::nullopt;

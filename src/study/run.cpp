@@ -19,6 +19,18 @@ base::Json plan_json(const description::Description& description, plan::Planned&
   return json;
 }
 
+base::Json port_loads(const simulation::Result& result, const cluster::Cluster& cluster) {
+  base::Json loads = base::Json::array();
+  for (const simulation::FabricRun& run : result.runs) {
+    for (cluster::PortId port = 0; port < run.outcome.ports.size(); ++port) {
+      if (run.outcome.ports[port].bytes > 0)
+        loads.push_back(
+            {run.fabric, port, simulation::load_of(port, cluster.fabrics[run.fabric], run.outcome)});
+    }
+  }
+  return loads;
+}
+
 }  // namespace
 
 Outcome perform(const Run& run, const description::Description& description, int threads,
@@ -42,6 +54,7 @@ Outcome perform(const Run& run, const description::Description& description, int
   // The status alone would miss an interruption of the further runs that find what faults cost.
   if (interrupt != nullptr && *interrupt) return interrupted_outcome();
   outcome.simulation = to_json(result, planned.cluster);
+  if (run.port_loads) outcome.simulation["port_loads"] = port_loads(result, planned.cluster);
   return outcome;
 }
 

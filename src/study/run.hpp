@@ -20,6 +20,7 @@ struct Run {
   bool plan_only = false;
   std::optional<std::string> text;  ///< Read in place of the file; side files are still found beside `file`.
   bool engine_only = false;  ///< `simulation` then holds only the `engine` that auto picks, and its reason.
+  bool port_loads = false;   ///< Adds a field of that name: [fabric, port, load] for each port that sent.
 };
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the check misreads the JSON library's destructor.

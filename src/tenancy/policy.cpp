@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "tenancy/server_names.hpp"
 
 namespace closwright::tenancy {
 namespace {
@@ -14,39 +15,17 @@ namespace {
 using cluster::ServerId;
 using description::Tenant;
 
-class ServerNames {
- public:
-  explicit ServerNames(const cluster::Cluster& cluster) : cluster_(cluster) {
-    for (ServerId id = 0; id < cluster.servers.size(); ++id) ids_.emplace(cluster.servers[id].name, id);
-  }
-
-  [[nodiscard]] std::vector<ServerId> resolve(const std::vector<std::string>& names,
-                                              const Tenant& member) const {
-    std::vector<ServerId> servers;
-    servers.reserve(names.size());
-    for (const std::string& name : names) {
-      const auto found = ids_.find(name);
-      if (found == ids_.end()) fail(name, member);
-      servers.push_back(found->second);
-    }
-    std::ranges::sort(servers);
-    return servers;
-  }
-
- private:
-  [[noreturn]] void fail(const std::string& name, const Tenant& member) const {
-    std::vector<std::string> known(cluster_.servers.size());
-    std::ranges::transform(cluster_.servers, known.begin(), &cluster::Server::name);
-    throw base::InputError(
-        member.where,
-        fmt::format("{}.{}.servers: there is no server {}", member.service ? "services" : "tenants",
-                    member.name, base::quote(name)),
-        base::suggest(name, known));
-  }
-
-  const cluster::Cluster& cluster_;
-  std::unordered_map<std::string_view, ServerId> ids_;
-};
+std::vector<ServerId> resolve(const std::vector<std::string>& names, const Tenant& member,
+                              const ServerNames& known) {
+  std::vector<ServerId> servers(names.size());
+  base::located(member.where,
+                fmt::format("{}.{}.servers", member.service ? "services" : "tenants", member.name), [&] {
+                  std::ranges::transform(names, servers.begin(),
+                                         [&](const std::string& name) { return known.find(name); });
+                });
+  std::ranges::sort(servers);
+  return servers;
+}
 
 void claim(Policy& policy, MemberId id, const cluster::Cluster& cluster) {
   const Tenant& spec = *policy.members[id].spec;
@@ -72,8 +51,8 @@ Policy resolve_policy(const description::Description& description, const cluster
   for (const Tenant& spec : description.tenancy->all) {
     const auto id = static_cast<MemberId>(policy.members.size());
     Member& member =
-        policy.members.emplace_back(Member{.spec = &spec, .servers = names.resolve(spec.servers, spec)});
-    for (const auto& group : spec.groups) member.groups.push_back(names.resolve(group.second, spec));
+        policy.members.emplace_back(Member{.spec = &spec, .servers = resolve(spec.servers, spec, names)});
+    for (const auto& group : spec.groups) member.groups.push_back(resolve(group.second, spec, names));
     if (spec.service) services.emplace(spec.name, id);
     claim(policy, id, cluster);
   }

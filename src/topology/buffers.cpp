@@ -8,6 +8,7 @@
 #include "topology/models.hpp"
 
 #include "description/bridges.hpp"
+#include "description/tenant_rules.hpp"
 
 namespace closwright::topology {
 namespace {
@@ -29,12 +30,7 @@ std::vector<int> used_priorities(const description::Description& description,
                                  const description::Fabric& spec) {
   std::set<int> used;
   for (const description::Job& job : description.jobs) {
-    if (!may_use(job, spec, description)) continue;
-    if (const auto* flows = std::get_if<description::Flows>(&job.work)) {
-      for (const description::Flow& flow : flows->list) used.insert(flow.priority.value_or(job.priority));
-    } else {
-      used.insert(job.priority);
-    }
+    if (may_use(job, spec, description)) used.merge(priorities_of(job));
   }
   return {used.begin(), used.end()};
 }
@@ -46,8 +42,10 @@ std::vector<int> lossless_priorities(const description::Description& description
     const std::set<int> listed(spec.pfc.priorities->begin(), spec.pfc.priorities->end());
     return {listed.begin(), listed.end()};
   }
-  const std::vector<int> used = used_priorities(description, spec);
-  return used.empty() ? std::vector{description::roce_priority} : used;
+  std::set<int> all = priorities_of_tenants(description);
+  for (const int priority : used_priorities(description, spec)) all.insert(priority);
+  if (all.empty()) return {description::roce_priority};
+  return {all.begin(), all.end()};
 }
 
 int virtual_lanes(const description::Fabric& spec, const cluster::Fabric& fabric) {

@@ -9,6 +9,7 @@
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "description/bridges.hpp"
+#include "tenancy/policy.hpp"
 #include "topology/doubts.hpp"
 #include "topology/models.hpp"
 #include "topology/nics.hpp"
@@ -96,6 +97,13 @@ void set_hash_inputs(std::uint64_t seed, const Site& site) {
   }
 }
 
+void set_caps(const tenancy::Policy& policy, cluster::Fabric& fabric) {
+  for (cluster::Endpoint& nic : fabric.endpoints) {
+    if (const tenancy::MemberId owner = policy.owner[nic.server]; owner != cluster::none)
+      nic.cap = policy.members[owner].spec->cap;
+  }
+}
+
 void describe_bridge(const description::Bridge& bridge, const description::Description& description,
                      cluster::Cluster& cluster) {
   for (const std::size_t side : bridge.sides) {
@@ -122,6 +130,7 @@ cluster::Cluster build_cluster(const description::Description& description, base
   cluster::Cluster cluster;
   add_servers(description, cluster);
   number_storage_servers(cluster);
+  const tenancy::Policy policy = tenancy::resolve_policy(description, cluster);
   for (const description::Fabric& spec : description.fabrics) {
     cluster::Fabric& fabric = cluster.fabrics.emplace_back();
     fabric.name = spec.name;
@@ -134,6 +143,7 @@ cluster::Cluster build_cluster(const description::Description& description, base
       build_in_pieces(description, site);
     }
     bond_nics(site);
+    set_caps(policy, fabric);
     for (cluster::Switch& box : fabric.switches) box.latency = model_of(spec, box).latency;
     set_hash_inputs(description.seed, site);
     doubt_settings(site);

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "base/limits.hpp"
+#include "workload/borders.hpp"
 #include "workload/job_builder.hpp"
 #include "workload/joined.hpp"
 #include "workload/nic_ports.hpp"
@@ -78,7 +79,10 @@ void check_volume(const Program& program, const description::Description& descri
 class Placed {
  public:
   Placed(const description::Description& description, const cluster::Cluster& cluster)
-      : description_(description), cluster_(cluster), ranks_(place_jobs(description, cluster)) {
+      : description_(description),
+        cluster_(cluster),
+        policy_(tenancy::resolve_policy(description, cluster)),
+        ranks_(place_jobs(description, cluster)) {
     for (std::size_t i = 0; i < ranks_.size(); ++i) {
       const description::Job& job = description.jobs[i];
       const std::optional<std::size_t> lone = lone_fabric(job, ranks_[i], description, cluster);
@@ -114,6 +118,7 @@ class Placed {
       for (Transfer& transfer : std::span(program.transfers).subspan(first))
         connector.connect(transfer, builder);
       time_only_the_fabric(program, builder.job());
+      check_borders(policy_, builder);
     }
     check_volume(program, description_, cluster_.fabrics[fabric], cluster_);
     return program;
@@ -124,6 +129,7 @@ class Placed {
  private:
   const description::Description& description_;
   const cluster::Cluster& cluster_;
+  tenancy::Policy policy_;
   std::vector<std::vector<cluster::GpuId>> ranks_;
   std::vector<std::size_t> fabrics_;  ///< By job.
 };

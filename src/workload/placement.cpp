@@ -7,6 +7,7 @@
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "description/bridges.hpp"
+#include "tenancy/policy.hpp"
 
 namespace closwright::workload {
 namespace {
@@ -33,7 +34,10 @@ void spread(Servers& servers, std::size_t gpus) {
 class Placer {
  public:
   Placer(const description::Description& description, const cluster::Cluster& cluster)
-      : description_(description), cluster_(cluster), owners_(cluster.gpu_count()) {}
+      : description_(description),
+        cluster_(cluster),
+        policy_(tenancy::resolve_policy(description, cluster)),
+        owners_(cluster.gpu_count()) {}
 
   std::vector<GpuId> listed(const Job& job) {
     std::vector<GpuId> ranks(job.ranks.begin(), job.ranks.end());
@@ -54,6 +58,9 @@ class Placer {
       if (!in_zone(job, cluster_.server_of_gpu[gpu]))
         fail(job, fmt::format("GPU {} is not in the job's zone", gpu),
              "Choose other ranks, or remove 'zone'.");
+      if (!in_tenant(job, cluster_.server_of_gpu[gpu]))
+        fail(job, fmt::format("GPU {} is not its tenant's", gpu),
+             "Choose other ranks. 'tenant list' shows its servers.");
       owners[gpu] = &job;
     }
     return ranks;
@@ -64,6 +71,13 @@ class Placer {
     std::size_t available = 0;
     for (const std::vector<GpuId>& gpus : servers) available += gpus.size();
     const std::size_t wanted = job.gpus ? static_cast<std::size_t>(*job.gpus) : available;
+    if (job.tenant && (available == 0 || wanted > available)) {
+      fail(job,
+           fmt::format("it asks for {}, and tenant {} has {} free on the job's fabric{}",
+                       job.gpus ? base::counted(*job.gpus, "GPU") : "GPUs", base::quote(*job.tenant),
+                       available, job.zone ? " in the zone " + base::quote(*job.zone) : ""),
+           "Grow the tenant, or give each of its jobs a 'gpus' that fits.");
+    }
     if (available == 0 && job.zone && free_gpus(job, true).empty()) {
       fail(job, fmt::format("its fabric joins no GPU of the zone {}", base::quote(*job.zone)),
            "Set the job's 'fabric', or say what each fabric 'carries'.");
@@ -101,10 +115,15 @@ class Placer {
     return !job.zone || *job.zone == description_.servers[cluster_.servers[server].kind].zone;
   }
 
+  [[nodiscard]] bool in_tenant(const Job& job, cluster::ServerId server) const {
+    const tenancy::MemberId owner = policy_.owner[server];
+    return !job.tenant || (owner != cluster::none && policy_.members[owner].spec->name == *job.tenant);
+  }
+
   [[nodiscard]] Servers free_gpus(const Job& job, bool also_taken) const {
     Servers servers;
     for (cluster::ServerId server = 0; server < cluster_.servers.size(); ++server) {
-      if (!on_fabric(job, server) || !in_zone(job, server)) continue;
+      if (!in_tenant(job, server) || !on_fabric(job, server) || !in_zone(job, server)) continue;
       std::vector<GpuId> gpus;
       const GpuId first = cluster_.servers[server].first_gpu;
       for (GpuId gpu = first; gpu < first + cluster_.kind_of(server).gpus; ++gpu) {
@@ -117,6 +136,7 @@ class Placer {
 
   const description::Description& description_;
   const cluster::Cluster& cluster_;
+  tenancy::Policy policy_;
   std::vector<const Job*> owners_;
 };
 
@@ -142,10 +162,14 @@ std::vector<std::vector<GpuId>> place_jobs(const description::Description& descr
   std::vector<std::vector<GpuId>> ranks;
   ranks.reserve(description.jobs.size());
   for (const Job& job : description.jobs) ranks.push_back(placer.listed(job));
-  for (std::size_t i = 0; i < ranks.size(); ++i) {
-    const Job& job = description.jobs[i];
-    if (job.ranks.empty() && job.shares() == nullptr && !std::holds_alternative<description::Flows>(job.work))
-      ranks[i] = placer.chosen(job);
+  for (const bool of_tenant : {true, false}) {
+    for (std::size_t i = 0; i < ranks.size(); ++i) {
+      const Job& job = description.jobs[i];
+      if (job.tenant.has_value() != of_tenant) continue;
+      if (job.ranks.empty() && job.shares() == nullptr &&
+          !std::holds_alternative<description::Flows>(job.work))
+        ranks[i] = placer.chosen(job);
+    }
   }
   for (std::size_t i = 0; i < ranks.size(); ++i) {
     const std::string* owner = description.jobs[i].shares();

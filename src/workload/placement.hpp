@@ -15,8 +15,9 @@ std::size_t fabric_of(const description::Job& job, const description::Descriptio
 void require_gpu(int gpu, const cluster::Cluster& cluster, const base::Location& where,
                  std::string_view subject);
 
-/// By job, its GPUs in rank order. Jobs that list their ranks are served first, then the others in order.
-/// `flows` take none, a `background` job reserves none, and a checkpoint with `of` shares those of that job.
+/// By job, its GPUs in rank order. Jobs that list their ranks are served first, then those of tenants, then
+/// the others. `flows` take none, a `background` job reserves none, and a checkpoint with `of` shares those
+/// of that job.
 std::vector<std::vector<cluster::GpuId>> place_jobs(const description::Description& description,
                                                     const cluster::Cluster& cluster);
 

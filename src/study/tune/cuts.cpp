@@ -57,8 +57,8 @@ class Cutter {
   }
 
   bool cut_servers() {
-    if (!whole_.faults.empty() || !cluster_.sites.empty() || std::ranges::any_of(whole_.jobs, is_pinned) ||
-        std::ssize(cluster_.servers) < 2 * fewer_)
+    if (!whole_.faults.empty() || whole_.tenancy || !cluster_.sites.empty() ||
+        std::ranges::any_of(whole_.jobs, is_pinned) || std::ssize(cluster_.servers) < 2 * fewer_)
       return false;
     std::int64_t servers = 0;
     for (const description::ServerGroup& group : whole_.servers) {
@@ -232,6 +232,7 @@ class Cutter {
     }
     if (job.fabric) json["fabric"] = *job.fabric;
     if (job.zone) json["zone"] = *job.zone;
+    if (job.tenant) json["tenant"] = *job.tenant;
     put(path_of("jobs", job.name), base::dump(json));
     slice_.cuts.push_back(
         fmt::format("job {} as the {} of its {}", job.name, op, experts ? "tokens" : "gradients"));

@@ -2,6 +2,7 @@ import type { FunctionComponent } from "preact";
 import { Advise } from "./advise";
 import { Compare } from "./compare";
 import { Migrate } from "./migrate";
+import { Neighbours } from "./neighbours";
 import type { StudyProps } from "./study";
 import { TunePage } from "./tune";
 
@@ -11,4 +12,5 @@ export const studies: Record<string, FunctionComponent<StudyProps<never>>> = {
   tune: TunePage,
   advise: Advise,
   migrate: Migrate,
+  neighbours: Neighbours,
 };

@@ -1,0 +1,94 @@
+#include "config/tenant_change.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "config/change/output.hpp"
+#include "config/folder.hpp"
+#include "plan/plan.hpp"
+#include "tenancy/ledger.hpp"
+#include "tenancy/output.hpp"
+
+namespace closwright::config {
+namespace {
+
+/// A description that gave no configs before may still have tenants. One that did must go on giving them.
+void compare_configs(const description::Description& before, const cluster::Cluster& cluster,
+                     TenantChange& change) {
+  base::Findings& findings = change.edit.findings;
+  Intent from;
+  try {
+    from = make_intent(before, cluster);
+  } catch (const base::InputError& error) {
+    if (!change.options.out.empty()) throw;
+    const std::string cause = error.what();
+    findings.push_back({"no-configs",
+                        base::Severity::warning,
+                        "No change of configs can be worked out: " + cause.substr(0, cause.find('\n')),
+                        {change.edit.tenant},
+                        "'closwright config' says what to mend."});
+    return;
+  }
+  const cluster::Cluster after = plan::plan_cluster(change.edit.after).cluster;
+  const Intent to = make_intent(change.edit.after, after);
+  change.configs = compare(from, to);
+  findings.insert(findings.end(), change.configs->findings.begin(), change.configs->findings.end());
+  for (const base::Finding& finding : to.findings) {
+    if (finding.severity != base::Severity::note &&
+        std::ranges::count(from.findings, finding.code, &base::Finding::code) == 0)
+      findings.push_back(finding);
+  }
+  if (change.options.out.empty()) return;
+  const std::vector<File> files = files_of(*change.configs);
+  keep_earlier_change(change.options.out, files);
+  save_folder(change.options.out, files, before.files, findings);
+}
+
+}  // namespace
+
+TenantChange change_tenant(const std::filesystem::path& file, const tenancy::Request& request,
+                           const TenantOptions& options) {
+  using tenancy::Ledger;
+  Ledger ledger(file, options.dry_run ? Ledger::Access::read : Ledger::Access::write);
+  tenancy::Document document(ledger.bytes(), file.string());
+  const description::Description before = description::parse(document.text(), file);
+  const plan::Planned planned = plan::plan_cluster(before);
+  base::Findings findings;
+  TenantChange change{apply(request, document, before, planned.cluster, ledger.freed_ids(findings)), file,
+                      ledger.log(), options};
+  tenancy::Edit& edit = change.edit;
+  findings.insert(findings.end(), edit.after.findings.begin(), edit.after.findings.end());
+  edit.findings.insert(edit.findings.end(), findings.begin(), findings.end());
+  std::string bytes = document.bytes();
+  compare_configs(before, planned.cluster, change);
+  if (!options.dry_run) ledger.commit(edit, options.user, std::move(bytes));
+  return change;
+}
+
+base::Json to_json(const TenantChange& change) {
+  base::Json json{{"format", description::format_version}};
+  json.update(tenancy::to_json(change.edit, change.file));
+  json["dry_run"] = change.options.dry_run;
+  json["change"] = change.configs ? to_json(*change.configs) : base::Json();
+  json["log"] = change.log.string();
+  json["findings"] = base::to_json(change.edit.findings);
+  return json;
+}
+
+std::string summary(const TenantChange& change) {
+  std::string text = tenancy::summary(change.edit, change.options.dry_run) + "\n";
+  if (change.configs) {
+    text += summary(*change.configs);
+    text += change.options.out.empty() ? "--out DIR writes these files, and the way back.\n"
+                                       : base::printable((change.options.out / "change/steps.txt").string()) +
+                                             " has the files of each step, and the way back.\n";
+  }
+  if (change.options.dry_run) return text;
+  return text + fmt::format("Logged in {}. To undo it:\n  {}\n", base::printable(change.log.string()),
+                            base::printable(command_line(change.edit.undo, change.file)));
+}
+
+}  // namespace closwright::config
