@@ -30,11 +30,12 @@ ExitStatus run_import(const Arguments& arguments) {
 
 Command import_command() {
   return {"import",
-          "Turn another tool's files into a description",
+          "Turn a real cluster's or another tool's files into a description",
           "closwright import run/config.txt --out run.yaml",
           {{.name = "PATH",
             .target = &Arguments::paths,
-            .help = "The files of one run of the ns-3 RDMA simulator, htsim or SimAI, or their folder",
+            .help = "ibnetdiscover or LLDP outputs, cable sheets, or the files of one run of ns-3, htsim or "
+                    "SimAI; or their folder",
             .required = true},
            {"--set", &Arguments::overrides,
             "Replace one node of the description; its comments are then left out", "PATH=VALUE"},

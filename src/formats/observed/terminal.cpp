@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <optional>
+#include <utility>
 
 #include "base/text.hpp"
 
@@ -53,13 +54,13 @@ void apply_controls(std::string& text) {
   text = std::move(clean);
 }
 
-void remove_all(std::string& text, std::string_view mark) {
+void replace_all(std::string& text, std::string_view mark, std::string_view with) {
   std::size_t at = text.find(mark);
   if (at == none) return;
   std::string clean;
   std::size_t from = 0;
   for (; at != none; at = text.find(mark, from)) {
-    clean.append(text, from, at - from);
+    clean.append(text, from, at - from).append(with);
     from = at + mark.size();
   }
   text = clean.append(text, from);
@@ -75,6 +76,18 @@ std::string_view leading_name(std::string_view text) {
     return std::isalnum(c) == 0 && c != '-' && c != '_' && c != '.' && c < 0x80;
   });
   return {text.begin(), end};
+}
+
+/// "leaf1" of "ssh -l admin leaf1 lldpctl": that is where the output comes from.
+std::string_view ssh_target(std::string_view command) {
+  if (!command.starts_with("ssh ")) return {};
+  bool is_value = false;
+  for (const std::string_view word : base::split(command.substr(4), ' ')) {
+    if (word.empty() || std::exchange(is_value, false)) continue;
+    if (!word.starts_with('-')) return leading_name(word.substr(word.find('@') + 1));
+    is_value = word.size() == 2 && "bcDEeFIiJLlmOopRSWw"sv.find(word[1]) != none;
+  }
+  return {};
 }
 
 /// "user@host:~$ ", "[user@host dir]# " and "(env) user@host:mgmt:~$ ".
@@ -136,9 +149,10 @@ std::optional<Prompt> bare_prompt(std::string_view text, bool in_session) {
 
 void clean_terminal_text(std::string& text) {
   if (text.find('\x1b') != none || text.find('\b') != none) apply_controls(text);
+  replace_all(text, "\u00a0", " ");  // As in text that is pasted from a page.
   for (const auto mark :
        {"  ---- More ----"sv, "---- More ----"sv, " --More-- "sv, "--More--"sv, "---(more)---"sv}) {
-    if (text.find(mark.substr(mark.find_first_not_of(" -"))) != none) remove_all(text, mark);
+    if (text.find(mark.substr(mark.find_first_not_of(" -"))) != none) replace_all(text, mark, "");
   }
 }
 
@@ -173,6 +187,8 @@ std::vector<Capture> split_at_prompts(const std::filesystem::path& path, std::sp
     if (prompt) {
       close();
       current = *prompt;
+      if (const std::string_view remote = ssh_target(current.command); !remote.empty())
+        current.device = remote;
       prompted = true;
     } else {
       first = std::min(first, i);

@@ -10,7 +10,7 @@
 
 namespace closwright::formats {
 
-/// Removes colour codes and pager marks, and applies backspaces. Lines keep their numbers.
+/// Removes colour codes, pager marks and no-break spaces, and applies backspaces. Lines keep their numbers.
 void clean_terminal_text(std::string& text);
 
 std::vector<Line> lines_of(std::string_view text);

@@ -38,9 +38,7 @@ std::optional<Header> find_header(const Capture& capture) {
   return {};
 }
 
-bool is_bare(std::string_view text) {
-  return text.find_first_not_of("0123456789.") == std::string_view::npos;
-}
+bool is_bare(std::string_view text) { return !text.empty() && text.back() >= '0' && text.back() <= '9'; }
 
 class Sheet {
  public:
@@ -59,6 +57,7 @@ class Sheet {
       quantity(columns_.speed, line, [&](const std::string& text) { set_speed(link, text); });
       quantity(columns_.length, line, [&](std::string text) {
         if (text.ends_with("米")) text.replace(text.size() - 3, 3, "m");
+        if (is_bare(text)) text += cell(columns_.length_units);
         link.length = base::parse_length(base::lower(text) + (is_bare(text) ? columns_.length_unit : ""));
       });
       listing_.add(std::move(link));

@@ -46,19 +46,29 @@ Neighbor json_neighbor(const std::string& local, const Json& interface, int line
   return neighbor;
 }
 
-/// From the first line that starts with `mark`: warnings may stand above it.
+/// From the first line that starts with `mark` to the last that closes it: warnings may stand round it.
 std::string document(const Capture& capture, char mark, Observation& seen) {
   Capture rest = capture;
   for (; !rest.lines.empty() && !base::trim(rest.lines.front().text).starts_with(mark);
        rest.lines = rest.lines.subspan(1)) {
     seen.skip(rest.lines.front());
   }
+  const auto closes = [&](const Line& line) {
+    return base::trim(line.text).ends_with(mark == '{' ? '}' : '>');
+  };
+  std::size_t end = rest.lines.size();
+  while (end > 0 && !closes(rest.lines[end - 1])) --end;
+  if (end == 0) return rest.text();
+  for (const Line& line : rest.lines.subspan(end)) seen.skip(line);
+  rest.lines = rest.lines.first(end);
   return rest.text();
 }
 
 [[noreturn]] void refuse(const Capture& capture, std::string_view text, std::size_t offset,
                          const Observation& seen) {
-  const auto lines = std::ranges::count(text.substr(0, offset), '\n') + seen.unread.size();
+  std::size_t above = 0;
+  while (above < seen.unread.size() && seen.unread[above].line == capture.lines[above].number) ++above;
+  const auto lines = std::ranges::count(text.substr(0, offset), '\n') + above;
   throw base::InputError(capture.at(capture.lines[std::min(lines, capture.lines.size() - 1)]),
                          "the list of neighbours is damaged or cut short here",
                          "Save the command's whole output again.");

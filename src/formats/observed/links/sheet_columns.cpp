@@ -138,6 +138,7 @@ std::optional<SheetColumns> sheet_columns(std::span<const std::string> given) {
       std::swap((*pair)[0], (*pair)[1]);
   }
   std::string unit;
+  columns.length_units = find_quantity(headings, {"lengthunit"}, {}, unit);
   columns.fabric = find_quantity(headings, {"fabric", "network", "网络", "网络平面"}, {}, unit);
   columns.speed = find_quantity(
       headings,

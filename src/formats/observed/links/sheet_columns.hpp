@@ -14,6 +14,7 @@ struct SheetColumns {
   std::array<int, 2> rack{-1, -1};
   int speed = -1;
   int length = -1;
+  int length_units = -1;  ///< NetBox has a column of them.
   int fabric = -1;
   std::string speed_unit;  ///< From the heading, for bare numbers.
   std::string length_unit;

@@ -67,7 +67,9 @@ bool read_entry(Tree& tree, std::string_view text, int line) {
   const bool block = values.contains("blockname");
   if (!block && !values.contains("switchname"))
     return values.empty() || values.contains("blocksizes") || values.contains("aggregatedblock");
-  tree.add(values[block ? "blockname" : "switchname"], block, values["switches"], values["nodes"], line);
+  const std::string_view name = values[block ? "blockname" : "switchname"];
+  if (name.empty() || has_any(name, {"\"", "="})) return false;
+  tree.add(name, block, values["switches"], values["nodes"], line);
   return true;
 }
 
