@@ -67,6 +67,14 @@ TEST(ImportFabric, RailsJoinAdaptersThatHaveNoHostName) {
   }
 }
 
+TEST(ImportFabric, TwoPortsOfOneAdapterServeOneGpu) {
+  const Imported made(testing::Scratch().write("dump",
+                                               "CA 8 1 0x11 4x HDR - SW 7 1 0xa0 ( 'h mlx5_0' - 'leaf' )\nCA "
+                                               "9 2 0x12 4x HDR - SW 7 2 0xa0 ( 'h mlx5_0' - 'leaf' )\n"));
+  EXPECT_EQ(made.description.servers.at(0).gpus, 1);
+  EXPECT_EQ(made.description.servers.at(0).nics, 2);
+}
+
 TEST(ImportFabric, OneSubnetFromTwoFilesCountsOnce) {
   testing::Scratch in;
   in.write("a", two_rails("other"));

@@ -23,12 +23,17 @@ using base::Rate;
 struct Nics {
   std::size_t count = 0;
   Rate speed;
+  std::size_t cards = 0;
+
+  /// One for each card, if they can share the ports evenly.
+  [[nodiscard]] std::size_t gpus() const { return cards > 0 && count % cards == 0 ? cards : count; }
   auto operator<=>(const Nics&) const = default;
 };
 
 struct Fabric {
   std::string name;
   std::map<int, Nics> servers;
+  std::set<std::pair<int, std::string>> cards;
   Nics most;
   double gbps = 0;              ///< Of all cables to servers.
   std::map<int, int> switches;  ///< The ports that each needs.
@@ -50,7 +55,13 @@ void count_end(const Found& found, const Cable& cable, const End& end, Fabric& f
   const Node& node = found.nodes[end.node];
   if (node.is_server()) {
     Nics& nics = fabric.servers[end.node];
-    nics = {nics.count + 1, std::max(nics.speed, *cable.speed)};
+    // The second port of mlx5_0 is mlx5_0/2.
+    const bool new_card =
+        fabric.cards
+            .emplace(end.node,
+                     cable.source == Source::infiniband ? end.port.substr(0, end.port.find('/')) : end.port)
+            .second;
+    nics = {nics.count + 1, std::max(nics.speed, *cable.speed), nics.cards + (new_card ? 1 : 0)};
     fabric.most = {std::max(fabric.most.count, nics.count), std::max(fabric.most.speed, nics.speed)};
     fabric.gbps += cable.speed->gbps();
     if (std::cmp_greater(nics.count, base::limits::gpus_per_server)) {
@@ -114,7 +125,7 @@ std::vector<Group> groups_of(const Found& found, const std::vector<Fabric>& fabr
     groups.push_back({"", key.first, key.second, std::move(names)});
   }
   std::ranges::stable_sort(groups, std::greater{},
-                           [](const Group& group) { return group.nics.count * group.names.size(); });
+                           [](const Group& group) { return group.nics.gpus() * group.names.size(); });
   for (std::size_t i = 0; i < groups.size(); ++i) groups[i].name = i == 0 ? "gpu" : fmt::format("other{}", i);
   return groups;
 }
@@ -179,7 +190,7 @@ Described describe(const Found& found, const std::string& cables_file) {
     const Nics nics = group.nics.count > 0 ? group.nics : Nics{1, fabrics.front().most.speed};
     yaml += fmt::format("  {}:   # {}\n    names: {}\n    gpus: {}\n    nics: {}\n    nic_speed: {}\n",
                         group.name, base::counted(std::ssize(group.names), "server"),
-                        yaml_string(base::fold_hostlist(group.names)), group.nics.count, nics.count,
+                        yaml_string(base::fold_hostlist(group.names)), group.nics.gpus(), nics.count,
                         base::exact(nics.speed));
   }
   yaml += "fabrics:\n";
