@@ -136,6 +136,46 @@ std::vector<std::vector<Id>> families_of(const Survey& survey, const std::vector
   return families;
 }
 
+/// For each member that differs from the others: their number of links to each neighbour where it does.
+std::map<Id, Tally> oddities(const std::vector<Id>& family, const std::vector<Tally>& trunks) {
+  std::map<Id, std::map<std::size_t, std::size_t>> counts;
+  for (const Id box : family) {
+    for (const auto& [neighbour, links] : trunks[box]) {
+      ++counts[neighbour][links];
+      --counts[neighbour].try_emplace(0, family.size()).first->second;
+    }
+  }
+  std::map<Id, Tally> odd;
+  std::set<Id> with_strangers;
+  for (const auto& [neighbour, tally] : counts) {
+    const auto [usual, members] =
+        *std::ranges::max_element(tally, {}, [](const auto& entry) { return entry.second; });
+    if (members == family.size() || !is_rare(family.size() - members, family.size())) continue;
+    for (const Id box : family) {
+      const auto own = trunks[box].find(neighbour);
+      if (box == neighbour || (own == trunks[box].end() ? 0 : own->second) == usual) continue;
+      odd[box][neighbour] = usual;
+      if (usual == 0) with_strangers.insert(box);
+    }
+  }
+  // The spines of a pod share their leaves, but each has cores of its own.
+  if (!is_rare(with_strangers.size(), family.size())) {
+    for (auto& [box, usuals] : odd)
+      std::erase_if(usuals, [](const auto& entry) { return entry.second == 0; });
+    std::erase_if(odd, [](const auto& entry) { return entry.second.empty(); });
+  }
+  // Where links do not divide evenly, each member may have its short bundle elsewhere.
+  const auto total = [&](Id box) {
+    std::size_t links = 0;
+    for (const auto& [neighbour, count] : trunks[box]) links += count;
+    return links;
+  };
+  std::map<std::size_t, std::size_t> totals;
+  for (const auto& [box, usuals] : odd) ++totals[total(box)];
+  std::erase_if(odd, [&](const auto& entry) { return 2 * totals[total(entry.first)] > family.size(); });
+  return odd;
+}
+
 void check_uplinks(const Survey& survey, Report& report) {
   std::vector<Tally> trunks(survey.boxes.size());
   std::vector<std::size_t> others(survey.boxes.size());
@@ -157,23 +197,7 @@ void check_uplinks(const Survey& survey, Report& report) {
   for (const std::vector<Id>& family : families_of(survey, trunks)) {
     if (!is_rare(1, family.size())) continue;
     check.checked += std::ssize(family);
-    std::map<Id, std::map<std::size_t, std::size_t>> counts;
-    for (const Id box : family) {
-      for (const auto& [neighbour, links] : trunks[box]) {
-        ++counts[neighbour][links];
-        --counts[neighbour].try_emplace(0, family.size()).first->second;
-      }
-    }
-    for (const auto& [neighbour, tally] : counts) {
-      const auto [usual, members] =
-          *std::ranges::max_element(tally, {}, [](const auto& entry) { return entry.second; });
-      if (members == family.size() || !is_rare(family.size() - members, family.size())) continue;
-      for (const Id box : family) {
-        const auto own = trunks[box].find(neighbour);
-        if (box != neighbour && (own == trunks[box].end() ? 0 : own->second) != usual)
-          usual_of[box][neighbour] = usual;
-      }
-    }
+    usual_of.merge(oddities(family, trunks));
   }
   check.not_checked -= check.checked;
   report.checks.push_back(std::move(check));

@@ -195,9 +195,8 @@ class Placer {
       chosen = &stated;
     } else if (known(learned) > 0 && known(learned) >= most) {
       chosen = &learned;
-    } else if (device.is_server() || most == 0) {
-      vague_[std::get<0>(key)] = true;
     }
+    if (chosen != &stated && (device.is_server() || most == 0)) vague_[std::get<0>(key)] = true;
     for (std::size_t i = 0; i < group.tips.size(); ++i) {
       for (const auto& [tip, far] : group.tips[i]) tip->socket = (*chosen)[i];
       if (chosen == &learned && learned[i] != none && learned[i] != usual[i] &&
