@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures how long `audit` takes on the ibnetdiscover dump of a rail-optimized cluster.
 
-The dump is written here from the plan's cables, in ibnetdiscover's layout. Each row is the fastest of --repeat
-runs of a whole process, which also plans the cluster. The description has no jobs, so nothing is priced.
+The dump is written here from the plan's cables, in ibnetdiscover's layout. Each row is the fastest of
+--repeat runs of a whole process, which also plans the cluster. There are no jobs, so nothing is priced.
 """
 
 import argparse

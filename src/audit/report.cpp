@@ -101,7 +101,7 @@ std::string summary(const Report& report) {
     text = any ? "No errors or warnings in what was checked" : "Nothing could be checked";
   }
   if (!report.accepted.empty()) text += fmt::format("; {} accepted", report.accepted.size());
-  text += ".\n";
+  text += ".\n" + work_summary(report);
   for (const std::string_view line : base::split(report.summary, '\n')) {
     if (!line.empty()) text += base::printable(line) + "\n";
   }

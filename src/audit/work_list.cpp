@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "audit/spelling.hpp"
 #include "base/csv_writer.hpp"
 #include "base/json.hpp"
+#include "base/text.hpp"
 
 namespace closwright::audit {
 namespace {
@@ -89,6 +91,20 @@ std::string text_of(const std::vector<Step>& steps) {
   std::string text;
   for (const Step& step : steps) text += (text.empty() ? "" : " ") + sentence(step);
   return text;
+}
+
+std::string work_summary(const Report& report) {
+  std::map<Action, std::int64_t> counts;
+  for (const Finding& finding : report.findings) {
+    for (const Step& step : finding.steps) ++counts[step.action == Action::plug ? Action::move : step.action];
+  }
+  counts.erase(Action::unplug);
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [action, count] : counts)
+    parts.push_back(fmt::format("{} {}", name_of(action),
+                                base::counted(count, action == Action::move ? "plug" : "cable")));
+  return parts.empty() ? "" : fmt::format("For the crew: {}.\n", base::join(parts));
 }
 
 std::string work_csv(const Report& report) {

@@ -8,6 +8,9 @@ namespace closwright::audit {
 std::string work_csv(const Report& report);
 nlohmann::ordered_json work_json(const Report& report);
 
+/// A line that counts them; empty if there are none.
+std::string work_summary(const Report& report);
+
 /// "leaf-1 port 3 (R01-02 U40)"
 std::string text_of(const Step::Spot& spot);
 

@@ -344,7 +344,7 @@ TEST(Pricing, AlikeFindingsShareARunWhenTheBudgetEnds) {
 }
 
 TEST(Pricing, TakesFaultsAndSettingsOnEitherEngine) {
-  Site site(rails, {"jobs={a: {flows: [{src: 0, dst: 4, size: 10MB}]}}"});
+  Site site(std::string(rails) + "jobs: {a: {flows: [{src: 0, dst: 4, size: 10MB}]}}");
   description::Fault fault;
   fault.gpu = 0;
   fault.speed = base::gbps(25);

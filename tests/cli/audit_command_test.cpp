@@ -35,7 +35,7 @@ TEST_F(AuditCommand, FailsUntilAnErrorIsAccepted) {
   const testing::Ended first = audit({"c.yaml", "seen", "--out", "o"});
   EXPECT_EQ(first.status, 1);
   EXPECT_THAT(first.out, HasSubstr("seen/notes.txt"));
-  EXPECT_THAT(scratch.read("o/work.csv"), HasSubstr("\n2,move,,,h3,1,,,h2,1,,,a,2,swapped-cables:"));
+  EXPECT_THAT(scratch.read("o/work.csv"), HasSubstr("\n2,move,,,h2,1,,,h3,1,,,b,1,swapped-cables:"));
   EXPECT_EQ(audit({"c.yaml", "seen", "--accept", "o/findings.csv"}).status, 0);
   EXPECT_EQ(audit({"c.yaml", "seen", "--accept", "o/findings.csv", "--out", "o"}).status, 2);
 }

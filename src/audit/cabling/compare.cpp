@@ -168,12 +168,6 @@ class Comparer {
            "Check that these files are from this cluster, and give its real names in 'config.inventory'."},
           {found_.survey.cables.front().where()});
     }
-    std::int64_t moves = 0;
-    for (const Chain& chain : found_.repair.chains) moves += std::ssize(chain.moves);
-    if (moves + std::ssize(found_.repair.missing) > 0) {
-      report_.summary += fmt::format("Cabling: {} to move, and {} missing.\n", base::counted(moves, "plug"),
-                                     base::counted(std::ssize(found_.repair.missing), "link"));
-    }
   }
 
   const Comparison& found_;

@@ -189,13 +189,16 @@ void check_uplinks(const Survey& survey, Report& report) {
       ++trunks[b.box][a.box];
     }
   }
-  Check check{
-      .what = "switches, against their like",
-      .not_checked = std::ranges::count_if(survey.boxes, is_switch),
-      .why = "Not all of their ports were seen, or fewer than three others have the same neighbours."};
+  Check check{.what = "switches, against their like",
+              .not_checked = std::ranges::count_if(survey.boxes, is_switch),
+              .why = "Not all of their ports were seen, or too few others are cabled alike."};
   std::map<Id, Tally> usual_of;  // For each odd switch and neighbour.
   for (const std::vector<Id>& family : families_of(survey, trunks)) {
-    if (!is_rare(1, family.size())) continue;
+    // It takes switches that are cabled alike to make a pattern. A Dragonfly's routers all differ by design.
+    std::map<Tally, std::size_t> alike;
+    std::size_t most = 0;
+    for (const Id box : family) most = std::max(most, ++alike[trunks[box]]);
+    if (!is_rare(1, family.size()) || is_rare(most, family.size())) continue;
     check.checked += std::ssize(family);
     usual_of.merge(oddities(family, trunks));
   }
