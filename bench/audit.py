@@ -93,12 +93,13 @@ def main() -> None:
 
         print(f"{arguments.gpus:,} GPUs, {len(peers) // 2:,} links. The goal for 16,384 GPUs is 2 s.\n")
         print("| case | dump MB | findings | wall s |\n|---|--:|--:|--:|")
-        for case, swaps, named, description in (
+        cases: tuple[tuple[str, int, bool, list[str]], ...] = (
             ("as planned", 0, True, ["c.yaml"]),
             ("100 swaps", 100, True, ["c.yaml"]),
             ("100 swaps, no switch has a name", 100, False, ["c.yaml"]),
             ("100 swaps, no description", 100, True, []),
-        ):
+        )
+        for case, swaps, named, description in cases:
             size = (folder / "dump.txt").write_text(dump(with_swaps(peers, swaps), named))
             times = []
             for _ in range(arguments.repeat):

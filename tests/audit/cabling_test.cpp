@@ -235,6 +235,16 @@ TEST(Cabling, FilesOfAnotherClusterAreNoPass) {
   EXPECT_EQ(tally(report), std::pair(0L, 32L));
 }
 
+TEST(Cabling, AManagementSwitchIsNotTakenForALeaf) {
+  Site site;
+  site.peers.clear();
+  for (const std::string number : {"1", "2", "3", "4"}) site.join({"h" + number, "eth0"}, {"oob", number});
+  site.see(Wiring::Source::lldp, "h");
+  const Report report = site.run();
+  EXPECT_EQ(tally(report), std::pair(0L, 32L));
+  EXPECT_EQ(report.count(base::Severity::error), 0);
+}
+
 TEST(Cabling, WhatWasNotSeenIsNotMissing) {
   Site site;
   site.unplug({"h1", "1"});

@@ -86,7 +86,7 @@ cluster::Cluster as_cluster(Survey sheet, const Survey& seen) {
 void check_against(const Sources& sources, const Layout& layout, const std::vector<bool>& infiniband,
                    Report& report) {
   Survey survey = gather(sources, layout.names);
-  identify(survey, layout, report);
+  identify(survey, layout, infiniband, report);
   place_tips(survey, layout, report);
   compare(survey, layout, infiniband, report);
   report_inactive(survey, report);

@@ -159,11 +159,13 @@ class Comparer {
       report_.checks.push_back(
           {"links outside the plan", 0, outside_, "Neither end is a planned switch or NIC."});
     }
-    if (outside_ > 0 && std::cmp_equal(outside_, found_.survey.cables.size())) {
+    const bool any_known =
+        std::ranges::any_of(found_.survey.boxes, [](const Box& box) { return box.planned.planned(); });
+    if (outside_ > 0 && !any_known) {
       report_.add(
           {"no-match",
            Severity::error,
-           "None of the cables seen touches a planned switch or NIC.",
+           "The plan has none of the devices in these files.",
            {},
            "Check that these files are from this cluster, and give its real names in 'config.inventory'."},
           {found_.survey.cables.front().where()});

@@ -15,9 +15,10 @@ using Id = std::uint32_t;
 
 class Identifier {
  public:
-  Identifier(Survey& survey, const Layout& layout)
+  Identifier(Survey& survey, const Layout& layout, const std::vector<bool>& infiniband)
       : survey_(survey),
         layout_(layout),
+        infiniband_(infiniband),
         ends_(survey.boxes.size()),
         owner_(layout.devices.size(), none),
         expected_(2 * survey.cables.size(), none) {
@@ -41,6 +42,16 @@ class Identifier {
  private:
   [[nodiscard]] const Tip& tip(Id end) const { return survey_.cables[end / 2].tips.at(end % 2); }
 
+  /// LLDP does not cross InfiniBand. And where a server's own table has few ports of a sort, they may be its
+  /// management ports, while its NICs are silent.
+  [[nodiscard]] bool may_lead_to(Id fabric, Id end, std::size_t ports) const {
+    if (fabric == none || survey_.cables[end / 2].source != Source::lldp) return true;
+    const Box& box = survey_.box(tip(end));
+    if (infiniband_[fabric]) return false;
+    return !box.planned.is_server() || !box.listed ||
+           2 * ports > layout_.cluster.fabrics[fabric].server_nics[box.planned.server].size();
+  }
+
   /// Notes which device the plan has at the far end of each of its cables.
   void claim(Id box, Id device) {
     if (owner_[device] == none) owner_[device] = box;
@@ -56,7 +67,8 @@ class Identifier {
       for (std::size_t i = 0; i < ends.size(); ++i) {
         const PlannedPort by_guid = layout_.names.port(tip(ends[i]).end->guid);
         const PlannedPort port = by_guid.found() ? by_guid : ports[i];
-        if (port.found()) expected_[ends[i] ^ 1U] = layout_.peer_device(layout_.socket_of(port));
+        if (port.found() && may_lead_to(port.fabric, ends[i], ends.size()))
+          expected_[ends[i] ^ 1U] = layout_.peer_device(layout_.socket_of(port));
       }
     }
   }
@@ -79,7 +91,8 @@ class Identifier {
       const Device& peer = survey_.box(tip(end ^ 1U)).planned;
       if (!peer.planned()) continue;
       ++cables;
-      if (!by_port) ++neighbours[layout_.id_of(peer)];
+      if (!by_port && (peer.is_switch() || survey_.cables[end / 2].source != Source::lldp))
+        ++neighbours[layout_.id_of(peer)];
       if (by_port && expected_[end] != none) ++votes[expected_[end]];
     }
     for (const auto& [neighbour, count] : neighbours) {
@@ -93,7 +106,7 @@ class Identifier {
     const int least = own.named && !other_names_ ? 2 : 1;
     std::pair<int, Id> best{0, none};
     for (const auto& [device, count] : votes) {
-      // A server's management ports all lead to one switch, which is none of the fabric's.
+      // A stranger with a few cables to one leaf is not the spine that is absent.
       const bool too_few = !by_port && own.named && 2 * count <= std::ssize(layout_.at_device[device]) / 2;
       if (count > best.first && count >= least && 2 * count > cables && !too_few && may_be(own, device))
         best = {count, device};
@@ -132,6 +145,7 @@ class Identifier {
 
   Survey& survey_;
   const Layout& layout_;
+  const std::vector<bool>& infiniband_;
   std::vector<std::vector<Id>> ends_;  ///< By box. An end is twice its cable's index, or one more.
   std::vector<Id> owner_;              ///< By device: its box.
   std::vector<Id> expected_;           ///< By end: the device that the plan has there.
@@ -141,7 +155,7 @@ class Identifier {
 
 }  // namespace
 
-void identify(Survey& survey, const Layout& layout, Report& report) {
+void identify(Survey& survey, const Layout& layout, const std::vector<bool>& infiniband, Report& report) {
   if (std::ranges::all_of(survey.boxes, [](const Box& box) { return box.planned.planned(); })) return;
   Finding finding({"matched-by-neighbours",
                    base::Severity::note,
@@ -149,7 +163,7 @@ void identify(Survey& survey, const Layout& layout, Report& report) {
                    {},
                    "Give their real names or GUIDs in 'config.inventory' to be sure."});
   std::vector<std::string> pairs;
-  for (const auto& [box, name] : Identifier(survey, layout).run()) {
+  for (const auto& [box, name] : Identifier(survey, layout, infiniband).run()) {
     finding.where.push_back(survey.boxes[box].name);
     pairs.push_back(fmt::format("{} for {}", name, survey.boxes[box].name));
   }

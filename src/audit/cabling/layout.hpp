@@ -75,7 +75,7 @@ class Layout {
 };
 
 /// Finds the plan's devices among those that no name or GUID gave away, by their neighbours.
-void identify(Survey& survey, const Layout& layout, Report& report);
+void identify(Survey& survey, const Layout& layout, const std::vector<bool>& infiniband, Report& report);
 
 /// Gives every tip its socket, and merges the sources.
 void place_tips(Survey& survey, const Layout& layout, Report& report);
