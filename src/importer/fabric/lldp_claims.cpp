@@ -23,12 +23,14 @@ bool agree(const Cable& one, const Cable& other, int round) {
 }
 
 std::string without_command_words(std::string stem) {
-  constexpr std::array<std::string_view, 12> words{"lldpctl",    "lldpcli",  "lldp",  "neighbors",
-                                                   "neighbours", "neighbor", "show",  "display",
-                                                   "detail",     "brief",    "table", "json"};
+  constexpr std::array<std::string_view, 12> words{"show",   "display",   "lldpctl",    "lldpcli",
+                                                   "lldp",   "neighbors", "neighbours", "neighbor",
+                                                   "detail", "brief",     "table",      "json"};
   for (const std::string_view word : words) {
-    if (const std::size_t at = base::lower(stem).find(word); at != std::string::npos)
-      stem.erase(at, word.size());
+    const std::size_t at = base::lower(stem).find(word);
+    if (at == std::string::npos) continue;
+    const bool follows_name = stem.find_first_not_of("-_. ") < at;
+    stem.erase(at, follows_name && word.starts_with("lldp") ? std::string::npos : word.size());
   }
   stem.erase(0, stem.find_first_not_of("-_. "));
   stem.erase(stem.find_last_not_of("-_. ") + 1);
