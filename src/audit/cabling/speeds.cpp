@@ -7,6 +7,7 @@
 #include "audit/cabling/pattern.hpp"
 #include "audit/work_list.hpp"
 #include "base/text.hpp"
+#include "formats/observed/data_rate.hpp"
 
 namespace closwright::audit::cabling {
 
@@ -57,13 +58,15 @@ void compare_speeds(const Survey& survey, const Layout& layout, const std::vecto
   std::map<std::pair<Id, base::Rate>, std::size_t> planned_at;
   for (Id index = 0; index < link_of.size(); ++index) {
     if (link_of[index] == none) continue;
-    const std::optional<base::Rate> speed = survey.cables[index].link->speed;
+    const std::optional<base::Rate> speed = data_rate(*survey.cables[index].link);
     const base::Rate planned = layout.link(link_of[index]).speed;
     const bool known = speed && planned != base::Rate{};
     ++(known ? check.checked : check.not_checked);
     if (!known) continue;
     ++planned_at[{layout.fabric_of(link_of[index]), planned}];
-    if (*speed != planned) unlike[{layout.fabric_of(link_of[index]), planned, *speed}].push_back(index);
+    // A plan may give an old InfiniBand link either rate: the one it is sold by, or the one that data gets.
+    if (*speed != planned && survey.cables[index].link->speed != planned)
+      unlike[{layout.fabric_of(link_of[index]), planned, *speed}].push_back(index);
   }
   for (const auto& [key, cables] : unlike) {
     const auto [fabric, planned, speed] = key;

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
+#include "formats/observed/data_rate.hpp"
 #include "importer/fabric/found.hpp"
 #include "importer/fabric/lldp_claims.hpp"
 
@@ -14,14 +15,6 @@ namespace {
 using base::Severity;
 using formats::Observation;
 using formats::Wiring;
-
-/// Up to QDR a lane's code takes 2 bits of 10. FDR's 14.0625 Gb/s carry 64 bits in 66.
-std::optional<base::Rate> data_rate(const Wiring::Link& link) {
-  if (!link.speed) return {};
-  if (link.generation == "FDR") return base::mbps(std::int64_t{13'636} * link.width);
-  const bool old_code = link.generation == "SDR" || link.generation == "DDR" || link.generation == "QDR";
-  return old_code ? base::Rate{link.speed->bits_per_second / 10 * 8} : *link.speed;
-}
 
 /// Where only ports have GUIDs, the two ports of one card look like two cards of one name. So adapters count
 /// by port.
