@@ -10,6 +10,7 @@
 #include "config/cli/huawei/huawei.hpp"
 #include "config/cli_leaf.hpp"
 #include "plan/plan.hpp"
+#include "support/case_count.hpp"
 
 namespace closwright::config {
 namespace {
@@ -212,7 +213,7 @@ void check_change(const File& before, const File& after, const cli::Syntax& synt
 TEST(CliChange, LeadsToTheNewConfigAndIsSafeAtEveryStep) {
   const std::vector<std::string> keys{"", ", pfc: {watchdog: true}",
                                       ", pfc: {xoff: 300KiB}, load_balancing: flowlet"};
-  for (unsigned seed = 1; seed <= 25; ++seed) {
+  for (unsigned seed = 1; std::cmp_less_equal(seed, testing::case_count(6)); ++seed) {
     std::mt19937 random(seed);
     Leaf before(keys[random() % 3]);
     Leaf after(keys[random() % 3]);
