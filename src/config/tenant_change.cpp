@@ -11,9 +11,15 @@
 #include "plan/plan.hpp"
 #include "tenancy/ledger.hpp"
 #include "tenancy/output.hpp"
+#include "workload/placement.hpp"
 
 namespace closwright::config {
 namespace {
+
+std::string cause_of(const base::InputError& error) {
+  const std::string message = error.what();
+  return message.substr(0, message.find('\n'));
+}
 
 /// A description that gave no configs before may still have tenants. One that did must go on giving them.
 void compare_configs(const description::Description& before, const cluster::Cluster& cluster,
@@ -24,10 +30,9 @@ void compare_configs(const description::Description& before, const cluster::Clus
     from = make_intent(before, cluster);
   } catch (const base::InputError& error) {
     if (!change.options.out.empty()) throw;
-    const std::string cause = error.what();
     findings.push_back({"no-configs",
                         base::Severity::warning,
-                        "No change of configs can be worked out: " + cause.substr(0, cause.find('\n')),
+                        "No change of configs can be worked out: " + cause_of(error),
                         {change.edit.tenant},
                         "'closwright config' says what to mend."});
     return;
@@ -47,6 +52,23 @@ void compare_configs(const description::Description& before, const cluster::Clus
   save_folder(change.options.out, files, before.files, findings);
 }
 
+void doubt_jobs(const description::Description& before, const cluster::Cluster& cluster,
+                tenancy::Edit& edit) {
+  bool fitted = false;
+  try {
+    workload::place_jobs(before, cluster);
+    fitted = true;
+    workload::place_jobs(edit.after, cluster);
+  } catch (const base::InputError& error) {
+    if (!fitted) return;
+    edit.findings.push_back({"tenant-jobs",
+                             base::Severity::warning,
+                             "A job no longer fits: " + cause_of(error),
+                             {edit.tenant},
+                             "Change the job's 'gpus' or 'ranks'."});
+  }
+}
+
 }  // namespace
 
 TenantChange change_tenant(const std::filesystem::path& file, const tenancy::Request& request,
@@ -62,6 +84,7 @@ TenantChange change_tenant(const std::filesystem::path& file, const tenancy::Req
   tenancy::Edit& edit = change.edit;
   findings.insert(findings.end(), edit.after.findings.begin(), edit.after.findings.end());
   edit.findings.insert(edit.findings.end(), findings.begin(), findings.end());
+  doubt_jobs(before, planned.cluster, edit);
   std::string bytes = document.bytes();
   compare_configs(before, planned.cluster, change);
   if (!options.dry_run) ledger.commit(edit, options.user, std::move(bytes));

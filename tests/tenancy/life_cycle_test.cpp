@@ -172,6 +172,22 @@ TEST_F(LifeCycle, BadRequestsAndDryRunsChangeNothing) {
   EXPECT_FALSE(fs::exists(scratch.path("c.tenants.jsonl")));
 }
 
+TEST_F(LifeCycle, TheConfigsChangeOnTheLeavesOfTheTenantAlone) {
+  start(pods() +
+        "tenants: {a: {servers: 'h-[1-3]'}, b: {servers: h-9}}\n"
+        "jobs: {j: {tenant: a, gpus: 3, pattern: {kind: incast, size: 1MB}}}\n");
+  const config::TenantChange change = config::change_tenant(
+      scratch.path("c.yaml"), {Action::shrink, "a", "h-3"}, {.out = scratch.path("out")});
+  std::set<std::string> switches;
+  for (const config::Difference& difference : change.configs.value().differences) {
+    if (!difference.device.empty() && !difference.device.starts_with("h-"))
+      switches.insert(difference.device);
+  }
+  EXPECT_THAT(switches, ElementsAre("leaf-1"));
+  EXPECT_THAT(scratch.read("out/change/steps.txt"), HasSubstr("The way back"));
+  EXPECT_THAT(testing::text_of(change.edit.findings), HasSubstr("tenant-jobs"));
+}
+
 TEST_F(LifeCycle, GpusGoOnFewLeavesAndPods) {
   start(pods());
   EXPECT_EQ(add("a", 3).servers, "h-[1-3]");

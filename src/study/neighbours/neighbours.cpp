@@ -102,18 +102,16 @@ class Study {
     report_.json["engine_reason"] = reason;
   }
 
-  [[nodiscard]] Run run_of(const Company& company, Node root, std::uint64_t seed) const {
-    std::set<std::string> kept;
+  [[nodiscard]] Run run_of(const Company& company, const Node& jobs, std::uint64_t seed) const {
+    Node kept{.kind = Node::Kind::map};
     for (const Job& job : description_.jobs) {
       if (std::ranges::any_of(company, [&](std::size_t own) { return tenants_[own] == tenant_of(job); }))
-        kept.insert(job.name);
+        kept.children.push_back(*jobs.find(job.name));
     }
-    std::erase_if(root.find("jobs")->children, [&](const Node& job) { return !kept.contains(job.key); });
-    return {.file = whole_.file,
-            .overrides = {fmt::format("seed={}", seed)},
-            .engine = whole_.engine,
-            .text = to_yaml(root),
-            .port_loads = company.size() == 1 && seed == description_.seed};
+    Run run = whole_;
+    run.overrides.insert(run.overrides.end(), {"jobs=" + to_yaml(kept), fmt::format("seed={}", seed)});
+    run.port_loads = company.size() == 1 && seed == description_.seed;
+    return run;
   }
 
   void run_all(int seeds) {
@@ -125,9 +123,9 @@ class Study {
     for (int i = 0; i < seeds; ++i) {
       seeded.seed =
           (description_.seed + static_cast<std::uint64_t>(i)) & std::numeric_limits<std::int64_t>::max();
-      Node root = written;
-      if (std::ranges::count(tenants_, no_tenant) > 0) pin_ranks(*root.find("jobs"), seeded, cluster_);
-      for (const auto& entry : outcomes_) batch.push_back(run_of(entry.first, root, seeded.seed));
+      Node jobs = *written.find("jobs");
+      if (std::ranges::count(tenants_, no_tenant) > 0) pin_ranks(jobs, seeded, cluster_);
+      for (const auto& entry : outcomes_) batch.push_back(run_of(entry.first, jobs, seeded.seed));
     }
     std::vector<Outcome> done = runner_.run(batch);
     for (auto next = done.begin(); next != done.end();) {
