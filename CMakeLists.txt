@@ -19,6 +19,10 @@ find_library(NETTLE_LIBRARY nettle REQUIRED)
 find_path(MPI_INCLUDE mpi.h PATH_SUFFIXES openmpi openmpi-${CMAKE_SYSTEM_PROCESSOR})
 find_library(NLOPT_LIBRARY nlopt REQUIRED)
 find_path(PROTOZERO_INCLUDE protozero/pbf_reader.hpp REQUIRED)
+find_path(RAPIDJSON_INCLUDE rapidjson/document.h REQUIRED)
+find_package(SQLite3 3.35 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HTTPLIB REQUIRED cpp-httplib)
 
 add_subdirectory(src)
 

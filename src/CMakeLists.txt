@@ -30,7 +30,10 @@ if(MPI_INCLUDE)
 endif()
 
 closwright_folder(monitor LAYER 6 USES base cluster description formats topology workload tenancy plan simulation config
-                  audit LIBRARIES Threads::Threads)
+                  audit LIBRARIES Threads::Threads SQLite::SQLite3 ${HTTPLIB_LINK_LIBRARIES})
+target_include_directories(monitor SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})
+# httplib.h must see the options that its library was built with.
+set_source_files_properties(monitor/client.cpp server/listener.cpp PROPERTIES COMPILE_OPTIONS "${HTTPLIB_CFLAGS}")
 closwright_folder(report LAYER 6 USES base cluster description workload plan simulation exports)
 include(${PROJECT_SOURCE_DIR}/cmake/Web.cmake)
 closwright_embed(report report::web_files ${CLOSWRIGHT_WEB_FILES})
