@@ -23,6 +23,7 @@ struct Alert : base::Finding {
   std::vector<std::string> jobs;      ///< By id.
   std::vector<std::string> tenants;
   std::vector<Cost> costs;
+  std::string uncosted;  ///< Why there are no costs.
 };
 
 }  // namespace closwright::monitor
