@@ -1,5 +1,6 @@
 #include "audit/audit.hpp"
 #include "audit/cabling/cabling.hpp"
+#include "audit/nccl/nccl.hpp"
 
 namespace closwright::audit {
 
@@ -7,6 +8,7 @@ std::span<const Family> families() {
   static const std::vector<Family> all{
       // One to a line.
       {"cabling", check_cabling},
+      {"nccl", check_nccl},
   };
   return all;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "audit/accepted.hpp"
+#include "audit/nccl/nccl.hpp"
 #include "audit/pricing.hpp"
 #include "audit/work_list.hpp"
 #include "base/json.hpp"
@@ -100,6 +101,7 @@ ExitStatus run_audit(const Arguments& arguments) {
   if (accepted) accepted->apply(report);
   audit::price(subject, arguments.overrides, report);
 
+  if (!arguments.out.empty()) audit::add_pair_tests(subject, report);
   if (!arguments.out.empty()) write_out(arguments, project, report);
   if (arguments.json) {
     base::Json json = to_json(report);

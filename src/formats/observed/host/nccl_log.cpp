@@ -44,7 +44,8 @@ bool is_header(std::string_view text) {
 bool recognises_tests(const Capture& capture) {
   return std::ranges::any_of(capture.lines, [](const Line& line) {
     return is_header(line.text) || (has(line.text, "nThread") && has(line.text, "minBytes")) ||
-           has(line.text, "# Avg bus bandwidth");
+           has(line.text, "# Avg bus bandwidth") || has(line.text, "# Collective test starting") ||
+           has(line.text, "# Using devices");
   });
 }
 
