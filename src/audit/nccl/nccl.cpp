@@ -56,14 +56,17 @@ void add_pairs(const Subject& subject, std::span<const Run> runs, std::vector<Pa
 
 void add_perftests(const Subject& subject, std::vector<PairTest>& tests, Report& report) {
   Check unnamed{"perftest runs", 0, 0, "They have no bandwidth, or nothing tells their two ends."};
+  Finding failed({"perftest-failed",
+                  base::Severity::warning,
+                  "",
+                  {},
+                  "Check that both ends use the same options, and that they reach each other."});
   for (const PerftestPair& pair : perftest_pairs(subject)) {
     const formats::PerftestRun& run = *pair.run;
     const std::optional<double> gbps = run.best_gbps();
     if (run.rows.empty()) {
-      report.add({"perftest-failed", base::Severity::warning, "A run of perftest gave no result.",
-                  pair.local.host.name.empty() ? std::vector<std::string>{} : std::vector{pair.local.name()},
-                  "Check that both ends use the same options, and that they reach each other."},
-                 {pair.where});
+      failed.evidence.push_back(pair.where);
+      if (!pair.local.host.name.empty()) failed.where.push_back(pair.local.name());
     }
     if (!gbps || pair.local.host.name.empty() || pair.remote.host.name.empty()) {
       ++unnamed.not_checked;
@@ -75,6 +78,8 @@ void add_perftests(const Subject& subject, std::vector<PairTest>& tests, Report&
                                  run.queue_pairs, run.bidirectional, run.gpu_memory),
                      *gbps, "Gb/s", pair.where});
   }
+  failed.message = base::counted(std::ssize(failed.evidence), "run") + " of perftest gave no result.";
+  if (!failed.evidence.empty()) report.add(std::move(failed));
   if (unnamed.not_checked > 0) report.checks.push_back(std::move(unnamed));
 }
 
