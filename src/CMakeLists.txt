@@ -29,7 +29,7 @@ if(MPI_INCLUDE)
                                                          COMPILE_OPTIONS "-isystem;${MPI_INCLUDE}")
 endif()
 
-closwright_folder(monitor LAYER 6 USES base cluster description formats topology workload tenancy plan simulation config
+closwright_folder(monitor LAYER 6 USES base cluster description formats topology workload tenancy plan packet flow simulation config
                   audit LIBRARIES Threads::Threads SQLite::SQLite3 ${HTTPLIB_LINK_LIBRARIES})
 target_include_directories(monitor SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})
 # httplib.h must see the options that its library was built with.

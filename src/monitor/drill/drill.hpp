@@ -55,6 +55,8 @@ struct Options {
   std::uint64_t seed = 1;
   std::string at;  ///< DEVICE or DEVICE:PORT. If empty, the seed chooses.
   Timeline timeline;
+  /// For one of an endless row of drills: its jobs began then, and do not depend on the seed.
+  std::optional<Millis> demo_since;
 };
 
 /// What a diagnosis should find. No batch holds any of it.
@@ -78,7 +80,7 @@ class Drill {
   Drill& operator=(const Drill&) = delete;
   ~Drill();
 
-  /// What is reported at the end of an interval, from 0. The first also holds the jobs.
+  /// What is reported at the end of an interval, from 0. A job is reported as it begins and ends.
   [[nodiscard]] Batch batch(int interval) const;
 
   [[nodiscard]] const Truth& truth() const;

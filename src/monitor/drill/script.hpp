@@ -1,0 +1,24 @@
+#pragma once
+
+#include "monitor/drill/trouble.hpp"
+
+namespace closwright::monitor::drill {
+
+/// All that a drill has settled before it is played.
+struct Script {
+  Script(const description::Description& description, const cluster::Cluster& cluster, const Options& given);
+
+  Options options;
+  Stage stage;
+  Field field;
+  Regime healthy;
+  Trouble trouble;
+  Span fault;
+  std::vector<JobRun> runs;  ///< By job of the stage.
+  std::vector<std::uint32_t> job_of_server;
+};
+
+/// Adds what is counted during `span` to a batch.
+void play(const Script& script, Span span, Batch& batch);
+
+}  // namespace closwright::monitor::drill
