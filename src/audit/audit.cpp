@@ -16,11 +16,14 @@ using base::Severity;
 void report_input(const Subject& subject, Report& report) {
   Finding unused({"not-audited", Severity::note, "", {}, "'closwright inspect' shows what they hold."});
   Finding unread({"unread-lines", Severity::note, "", {}, "'closwright inspect' lists them."});
+  Finding own({"passed-over", Severity::note, "", {}, "'closwright config' writes them anew."});
   std::vector<std::string> kinds;
   std::int64_t lines = 0;
   for (const formats::Observation& observation : subject.observations.all) {
     for (const base::Finding& doubt : observation.findings) report.add(doubt, {observation.where});
-    if (!subject.used(observation)) {
+    if (observation.kind == "closwright-output") {
+      own.evidence.push_back(observation.where);
+    } else if (!subject.used(observation)) {
       unused.evidence.push_back(observation.where);
       if (std::ranges::count(kinds, observation.kind) == 0) kinds.push_back(observation.kind);
     } else if (!observation.unread.empty()) {
@@ -31,6 +34,9 @@ void report_input(const Subject& subject, Report& report) {
   unused.message = fmt::format("No rule looks at {}.", base::join(kinds, "or"));
   unread.message = fmt::format("{} could not be understood.", base::counted(lines, "line"));
   if (!kinds.empty()) report.add(std::move(unused));
+  own.message = fmt::format("No rule looks at {} that closwright wrote.",
+                            base::counted(std::ssize(own.evidence), "other file"));
+  if (!own.evidence.empty()) report.add(std::move(own));
   if (lines > 0) report.add(std::move(unread));
 
   std::vector<std::string> files;

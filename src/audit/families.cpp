@@ -1,5 +1,7 @@
 #include "audit/audit.hpp"
 #include "audit/cabling/cabling.hpp"
+#include "audit/health/health.hpp"
+#include "audit/lossless/lossless.hpp"
 #include "audit/nccl/nccl.hpp"
 
 namespace closwright::audit {
@@ -9,6 +11,8 @@ std::span<const Family> families() {
       // One to a line.
       {"cabling", check_cabling},
       {"nccl", check_nccl},
+      {"lossless", check_lossless},
+      {"health", check_health},
   };
   return all;
 }

@@ -3,7 +3,9 @@
 #include "formats/observed/host/readers.hpp"
 #include "formats/observed/links/readers.hpp"
 #include "formats/observed/observation.hpp"
+#include "formats/observed/own_files.hpp"
 #include "formats/observed/switch/config.hpp"
+#include "formats/observed/switch/nvue_yaml.hpp"
 #include "formats/observed/switch/opensm.hpp"
 #include "formats/observed/switch/sonic_tables.hpp"
 
@@ -13,17 +15,27 @@ namespace closwright::formats {
 std::span<const Reader> readers() {
   static const std::vector<Reader> table{
       // Cabling.
-      links::ibdiagnet_database(),  links::ibdiagnet_list(),
-      links::ibdiagnet_dump(),      links::ibnetdiscover(),
-      links::ibnetdiscover_ports(), links::ibqueryerrors(),
-      links::iblinkinfo(),          links::perfquery(),
-      links::lldp_json(),           links::lldp_xml(),
-      links::lldp_keyvalue(),       links::lldp_detail(),
-      links::lldp_table(),          links::ptm(),
-      links::cable_sheet(),         links::slurm_topology(),
+      links::ibdiagnet_database(),
+      links::ibdiagnet_list(),
+      links::ibdiagnet_dump(),
+      links::ibnetdiscover(),
+      links::ibnetdiscover_ports(),
+      links::ibqueryerrors(),
+      links::iblinkinfo(),
+      links::perfquery(),
+      links::lldp_json(),
+      links::lldp_xml(),
+      links::lldp_keyvalue(),
+      links::lldp_detail(),
+      links::lldp_table(),
+      links::ptm(),
+      links::cable_sheet(),
+      links::slurm_topology(),
       links::slurm_topology_yaml(),
 
       // Servers.
+      nic_script_reader(),
+      netplan_reader(),
       host::sysfs_reader(),
       host::nccl_tests_reader(),
       host::nccl_log_reader(),
@@ -41,9 +53,12 @@ std::span<const Reader> readers() {
       // Configs.
       sonic_port_config_reader,
       sonic_pg_profile_reader,
+      nvue_yaml_reader(),
       switch_config_reader,
       opensm_options_reader,
       partitions_reader,
+
+      own_output_reader(),
   };
   return table;
 }

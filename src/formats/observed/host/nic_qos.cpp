@@ -84,6 +84,9 @@ void read(const Capture& capture, Observation& observation) {
   qos->interface = subject_of(capture, {"-i", "--interface"});
   for (const Line& line : capture.lines) {
     if (!is_blank(line.text) && !read_line(line.text, *qos)) observation.skip(line);
+    if (has(line.text, "Priority trust state")) qos->trust_line = line.number;
+    if (has(line.text, "dscp2prio mapping")) qos->map_line = line.number;
+    if (qos->pfc && qos->pfc_line == 0) qos->pfc_line = line.number;
   }
   const auto mapped = std::ranges::count_if(qos->priority_of_dscp, &std::optional<int>::has_value);
   observation.figures = {{"traffic_classes", qos->classes.size()}, {"mapped_dscps", mapped}};

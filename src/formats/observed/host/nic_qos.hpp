@@ -31,6 +31,9 @@ struct NicQos : Content {
   std::vector<base::Bytes> buffers;
   std::optional<base::Length> cable;
   std::vector<TrafficClass> classes;
+  int trust_line = 0;
+  int map_line = 0;  ///< Where the map begins.
+  int pfc_line = 0;
 };
 
 }  // namespace closwright::formats
