@@ -29,7 +29,9 @@ struct Need {
 Need need_of(base::Rate speed, base::Length cable, Bytes frame) {
   const base::Time round_trip = 2 * cluster::delay_of(cable);
   const base::Time response = description::response_at({}, speed);
-  return {speed, cable, base::bytes_in(round_trip, speed),
+  // Nothing says what the cable is made of, so only light in a vacuum gives a bound.
+  const base::Time shortest = base::from_seconds(2 * cable.metres / 299'792'458);
+  return {speed, cable, base::bytes_in(shortest, speed),
           base::bytes_in(round_trip + response, speed) + (3 * frame)};
 }
 

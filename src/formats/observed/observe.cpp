@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "formats/observed/not_text.hpp"
 #include "formats/observed/observation.hpp"
+#include "formats/observed/own_files.hpp"
 #include "formats/observed/terminal.hpp"
 
 namespace closwright::formats {
@@ -128,6 +129,10 @@ class Observer {
           std::ranges::find_if(readers(), [&](const Reader& r) { return r.recognises(capture); });
       chosen.push_back(found == readers().end() ? nullptr : &*found);
     }
+    // The simulator's copy of the plan, in the folder that `config` wrote, is no view of the cluster.
+    const Reader own = own_output_reader();
+    if (!named && path.filename() == "ibsim.net" && chosen.size() == 1 && own.recognises(captures.front()))
+      chosen.front() = &own;
     if (std::ranges::count(chosen, nullptr) == std::ssize(chosen)) return false;
     for (std::size_t i = 0; i < captures.size(); ++i) {
       try {
