@@ -18,23 +18,23 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-/// Two leaves with h1 to h4 and h5 to h8, and two spines.
-constexpr const char* eight = R"(
-servers: {h: {names: "h[1-8]", gpus: 1, nics: 1, nic_speed: 100G}}
+/// Three leaves with four servers each, and two spines.
+constexpr const char* twelve = R"(
+servers: {h: {names: "h[1-12]", gpus: 1, nics: 1, nic_speed: 100G}}
 fabrics:
   net:
     switch: {ports: 8, speed: 100G, buffer: 8MB, latency: 0ns}
     topology: leaf-spine
     links: {delay: 1us}
     pfc: {watchdog: true}
-jobs: {t: {flows: [{src: 0, dst: 7, size: 5MB}, {src: 1, dst: 7, size: 5MB}, {src: 2, dst: 7, size: 5MB}]}}
+jobs: {t: {flows: [{src: 0, dst: 7, size: 9MB}, {src: 1, dst: 7, size: 9MB}, {src: 2, dst: 7, size: 9MB}]}}
 )";
 
 /// Files, to be changed and audited with or without the description that they were written from.
 class Folder {
  public:
   Folder() = default;
-  explicit Folder(const std::string& dialect, const std::string& yaml = eight)
+  explicit Folder(const std::string& dialect, const std::string& yaml = twelve)
       : description_(description::load(scratch_.write("c.yaml", yaml), {})),
         planned_(plan::plan_cluster(*description_)) {
     const config::Intent intent = config::make_intent(*description_, planned_->cluster);
@@ -268,7 +268,7 @@ TEST(Lossless, PricesOnlyWhatMostOfTheFabricHas) {
   Folder folder("cumulus");
   folder.change("cumulus/leaf-1.nvue", "", "3 ecn enable", "3 ecn disable");
   EXPECT_FALSE(folder.run(true, true).findings.at(0).price);
-  for (const char* name : {"leaf-2", "spine-1", "spine-2"})
+  for (const char* name : {"leaf-2", "spine-1"})
     folder.change(folder.name_with(name), "", "3 ecn enable", "3 ecn disable");
   const Finding finding = folder.run(true, true).findings.at(0);
   EXPECT_THAT(finding.effect.overrides, ElementsAre("fabrics.net.ecn=false"));
@@ -283,8 +283,8 @@ TEST(Lossless, WhatWasNotSeenIsNotChecked) {
                 [](const auto& file) { return file.first.find("leaf-1") == std::string::npos; });
   const Report report = folder.run();
   EXPECT_THAT(check_of(report, "QoS settings of switches").where,
-              ElementsAre("leaf-2", "spine-1", "spine-2"));
-  EXPECT_EQ(check_of(report, "QoS settings of servers").not_checked, 8);
+              ElementsAre("leaf-2", "leaf-3", "spine-1", "spine-2"));
+  EXPECT_EQ(check_of(report, "QoS settings of servers").not_checked, 12);
 }
 
 constexpr const char* mlnx_qos = R"(Priority trust state: dscp

@@ -143,9 +143,9 @@ bool check_marking(const Box& box, const Box::Port& port, std::size_t number, Ta
   const PortQos& qos = box.of(port);
   const ClassQos& own = qos.classes.at(number);
   if (own.ecn.off()) {
-    const bool rerouted =
-        own.queue.known() && own.paused_queue.known() && own.queue.value != own.paused_queue.value;
-    if (rerouted || (port.planned != nullptr && !port.planned->marking)) return true;
+    // Where the chain breaks, this may not be the class or the queue that was meant.
+    if (tally.has(box.name, qos.name, "class") || (port.planned != nullptr && !port.planned->marking))
+      return true;
     tally.add({"ecn-off", Severity::warning, "ecn",
                fmt::format("Class {} has PFC and no ECN, so only pauses slow its senders.", number),
                "Turn on ECN for its queue.", override_of(box.fabric, "ecn=false")},
@@ -196,7 +196,9 @@ void check_buffers(const Subject& subject, const Site& site, Tally& tally, Repor
   for (const auto& seen : subject.all<formats::PgProfiles>()) {
     for (const formats::PgProfiles::Row& row : seen.content->rows) {
       count(headrooms, true, seen.device.name);
-      check_headroom(static_cast<double>(row.xoff), need_of(row.speed, row.cable, largest_frame), nullptr,
+      Need need = need_of(row.speed, row.cable, largest_frame);
+      need.least = -1;  // No error, since no port may use this row.
+      check_headroom(static_cast<double>(row.xoff), need, nullptr,
                      {seen.device.name, "", {{seen.observation->where.file, row.line}}}, tally);
     }
   }

@@ -63,6 +63,7 @@ void compare(const Box& box, const PortQos& seen, const PortQos& wanted, Tally& 
   };
   if (seen.dangling) return;
   for (const Measure<PortQos>& measure : port_measures) {
+    if (measure.topic == std::string_view("watchdog") && !seen.pauses()) continue;
     if (differs(measure, seen, wanted, whole))
       add(measure.name, measure.topic, seen.*measure.member, wanted.*measure.member, measure.unit);
   }

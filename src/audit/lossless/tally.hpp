@@ -34,6 +34,10 @@ class Tally {
 
   void add(const Flaw& flaw, const Spot& spot);
 
+  [[nodiscard]] bool has(const std::string& device, const std::string& port, const std::string& topic) const {
+    return taken_.contains({device, port, topic});
+  }
+
   /// In the order of their first places.
   void report(Report& report) const;
 

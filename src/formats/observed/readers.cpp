@@ -5,6 +5,7 @@
 #include "formats/observed/observation.hpp"
 #include "formats/observed/own_files.hpp"
 #include "formats/observed/switch/config.hpp"
+#include "formats/observed/switch/config_db.hpp"
 #include "formats/observed/switch/nvue_yaml.hpp"
 #include "formats/observed/switch/opensm.hpp"
 #include "formats/observed/switch/sonic_tables.hpp"
@@ -14,6 +15,9 @@ namespace closwright::formats {
 /// The first that recognises a capture reads it.
 std::span<const Reader> readers() {
   static const std::vector<Reader> table{
+      // It is long and quick to tell, so the others need not search it.
+      {switch_config_reader.kind, is_config_db, switch_config_reader.read},
+
       // Cabling.
       links::ibdiagnet_database(),
       links::ibdiagnet_list(),
