@@ -88,4 +88,34 @@ Batch Drill::batch(int interval) const {
   return batch;
 }
 
+std::vector<Place> Drill::nics() const {
+  std::vector<Place> nics;
+  for (PortId port = 0; port < state_->field.ports.size(); ++port) {
+    if (state_->stage.of_nic(port)) nics.push_back(state_->field.ports[port]);
+  }
+  return nics;
+}
+
+bool Drill::infiniband() const { return state_->stage.infiniband(); }
+
+std::vector<Kind> shuffled_faults(std::uint64_t seed) {
+  std::vector<Kind> kinds(static_cast<std::size_t>(Kind::unknown));
+  for (std::size_t i = 0; i < kinds.size(); ++i) kinds[i] = static_cast<Kind>(i + 1);
+  base::Random(seed, "drill kinds").shuffle(kinds);
+  return kinds;
+}
+
+std::unique_ptr<Drill> first_possible(const description::Description& description,
+                                      const cluster::Cluster& cluster, Options options,
+                                      const std::vector<Kind>& kinds) {
+  for (std::size_t i = 0;; ++i) {
+    options.kind = kinds.at(i);
+    try {
+      return std::make_unique<Drill>(description, cluster, options);
+    } catch (const base::InputError&) {
+      if (i + 1 == kinds.size()) throw;
+    }
+  }
+}
+
 }  // namespace closwright::monitor::drill

@@ -85,9 +85,22 @@ class Drill {
 
   [[nodiscard]] const Truth& truth() const;
 
+  /// The NICs among the readings' places.
+  [[nodiscard]] std::vector<Place> nics() const;
+  [[nodiscard]] bool infiniband() const;
+
  private:
   struct State;
   std::unique_ptr<const State> state_;
 };
+
+/// The kinds from pfc_storm to unknown.
+std::vector<Kind> shuffled_faults(std::uint64_t seed);
+
+/// A drill of the first of `kinds` that the cluster can have. Throws the last one's InputError if there is
+/// none.
+std::unique_ptr<Drill> first_possible(const description::Description& description,
+                                      const cluster::Cluster& cluster, Options options,
+                                      const std::vector<Kind>& kinds);
 
 }  // namespace closwright::monitor::drill

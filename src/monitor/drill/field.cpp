@@ -6,6 +6,8 @@
 #include "audit/names.hpp"
 #include "base/text.hpp"
 #include "config/target.hpp"
+#include "monitor/probes/paths.hpp"
+#include "monitor/probes/plan.hpp"
 
 namespace closwright::monitor::drill {
 namespace {
@@ -24,7 +26,7 @@ std::vector<std::string> dialect_names(const config::Fabric& fabric, const confi
 
 }  // namespace
 
-Field::Field(const Stage& stage) : stage_(&stage), addresses_(stage.fabric.ports().size()) {
+Field::Field(const Stage& stage) : stage_(&stage) {
   for (const cluster::Server& server : stage.cluster.servers) servers.push_back(server.name);
   for (PortId port = 0; port < stage.fabric.ports().size(); ++port) {
     const NodeId node = stage.fabric.ports()[port].node;
@@ -38,7 +40,7 @@ Field::Field(const Stage& stage) : stage_(&stage), addresses_(stage.fabric.ports
     return;  // No configs can be made for it, so it has the plan's names and no addresses.
   }
   take_names(*intent_);
-  if (intent_->fabrics[stage.index].routed) plan_probes();
+  if (intent_->fabrics[stage.index].routed) trace_probes(*intent_);
 }
 
 void Field::take_names(const config::Intent& intent) {
@@ -50,7 +52,6 @@ void Field::take_names(const config::Intent& intent) {
       ports[port.id].device = box.name;
       if (!names.empty()) ports[port.id].port = names[i];
       if (!port.given.empty()) ports[port.id].port = port.given;
-      if (port.address) addresses_[port.id] = base::dotted(port.address->address);
     }
   }
   for (const config::Host& host : intent.hosts) {
@@ -64,31 +65,30 @@ void Field::take_names(const config::Intent& intent) {
   }
 }
 
-void Field::plan_probes() {
-  constexpr int wanted = 3;  // Probes on each direction of a link, so that those that fail meet in one link.
-  constexpr int tries_for_each = 8;
-  const Stage& stage = *stage_;
-  base::Random random(0, "drill probes");
-  std::vector<int> covered(ports.size());
-  for (std::size_t i = 0; i < tries_for_each * ports.size(); ++i) {
-    const auto from = static_cast<NodeId>(i % stage.fabric.endpoints.size());
-    const auto to = static_cast<NodeId>(random.below(stage.fabric.endpoints.size()));
-    if (stage.fabric.endpoints[from].server == stage.fabric.endpoints[to].server) continue;
-    const workload::Transfer probe = stage.connect(from, to, 0, random);
-    const std::vector<PortId> there = stage.routes.path(from, to, workload::forward_key(probe, stage.fabric));
-    const std::vector<PortId> back = stage.routes.path(to, from, workload::backward_key(probe, stage.fabric));
-    Route route{.ports = there};
-    route.ports.insert(route.ports.end(), back.begin(), back.end());
-    if (std::ranges::all_of(route.ports, [&](PortId port) { return covered[port] >= wanted; })) continue;
-    for (const PortId port : route.ports) ++covered[port];
-    route.probe = {.from = ports[there.front()], .to = ports[back.front()], .source_port = probe.source_port};
-    for (std::size_t hop = 0; hop + 1 < there.size(); ++hop) {
-      route.probe.hops.push_back(addresses_[stage.reverse(there[hop])]);
+void Field::trace_probes(const config::Intent& intent) {
+  constexpr std::int64_t most_flows = 50'000;  // Beyond these, each pair of NICs has fewer source ports.
+  const ProbePaths paths(intent);
+  const ProbePlan plan = plan_probes(paths);
+  const auto index = static_cast<std::uint32_t>(stage_->index);
+  for (const ProbingNic& nic : plan.nics) {
+    const std::optional<ProbePaths::Nic> from = paths.find(nic.place);
+    if (!from || from->fabric != index) continue;
+    const auto source_ports =
+        std::clamp<std::int64_t>(nic.source_ports * most_flows / plan.flows(), 1, nic.source_ports);
+    for (const ProbeEnd& target : nic.targets) {
+      const NodeId to = paths.find(target.place).value().node;
+      for (int i = 0; i < source_ports; ++i) {
+        const auto port = static_cast<std::uint16_t>(first_source_port + i);
+        Route route{{.from = nic.place, .to = target.place, .source_port = port},
+                    stage_->routes.path(from->node, to, {nic.address, target.address, port, probe_port})};
+        const std::vector<PortId> back =
+            stage_->routes.path(to, from->node, {target.address, nic.address, probe_port, port});
+        route.probe.hops = paths.hops(index, route.ports);
+        route.probe.hops_back = paths.hops(index, back);
+        route.ports.insert(route.ports.end(), back.begin(), back.end());
+        routes.push_back(std::move(route));
+      }
     }
-    for (std::size_t hop = 0; hop + 1 < back.size(); ++hop) {
-      route.probe.hops_back.push_back(addresses_[stage.reverse(back[hop])]);
-    }
-    routes.push_back(std::move(route));
   }
 }
 

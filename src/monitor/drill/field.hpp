@@ -31,11 +31,10 @@ class Field {
 
  private:
   void take_names(const config::Intent& intent);
-  void plan_probes();
+  void trace_probes(const config::Intent& intent);
 
   const Stage* stage_;
   std::optional<config::Intent> intent_;
-  std::vector<std::string> addresses_;  ///< By port.
 };
 
 }  // namespace closwright::monitor::drill

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "monitor/probes/plan.hpp"
+
 namespace closwright::monitor::drill {
 namespace {
 
@@ -13,7 +15,6 @@ constexpr double missed_reports = 0.005;
 constexpr double checkpoints_per_s = 1.0 / 600;
 constexpr double stray_errors_per_s = 1.0 / 20'000;
 constexpr double ack_timeout_s = 1.07;  // 4.096 us * 2^18.
-constexpr double probes_per_s = 10;
 constexpr double stray_probe_loss = 1e-5;
 constexpr double fading_s = 60;
 constexpr double full_clock_mhz = 1980;
@@ -291,7 +292,7 @@ class Moment {
     }
     Probe result = route.probe;
     result.span = span_;
-    result.sent = std::max(1, static_cast<int>(probes_per_s * seconds_));
+    result.sent = std::max(1, static_cast<int>((span_.until - span_.from) / probe_interval));
     const double fewer = std::min<double>(result.sent, draw(result.sent * std::min(through, 1 - through)));
     result.lost = static_cast<int>(through < 0.5 ? result.sent - fewer : fewer);
     if (result.lost == result.sent) return result;

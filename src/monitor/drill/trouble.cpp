@@ -259,8 +259,13 @@ class Maker {
     if (silent && field_.routes.empty())
       refuse("only traced probes locate it, and they need routed Ethernet");
     if (trouble_.ports.empty()) {
-      const auto inner = [&](PortId port) { return stage_.between_switches(port); };
-      trouble_.ports = {stage_.reverse(silent ? pick("a link between switches", inner) : pick_any())};
+      std::vector<bool> probed(field_.ports.size());
+      for (const Route& route : field_.routes) {
+        for (const PortId port : route.ports) probed[stage_.reverse(port)] = true;
+      }
+      const auto inner = [&](PortId port) { return stage_.between_switches(port) && probed[port]; };
+      trouble_.ports = {
+          stage_.reverse(silent ? pick("a link between switches that probes cross", inner) : pick_any())};
       trouble_.loss = std::pow(10, silent ? between(random_, -2.3, -1) : between(random_, -8, -4));
     }
     run(Fault{.kind = Fault::Kind::loss, .rate = trouble_.loss});
