@@ -317,6 +317,21 @@ TEST(Lossless, FollowsAJobsVariablesThroughNicsAndNvuesDefaults) {
   EXPECT_THAT(report.findings[0].remedy, HasSubstr("for DSCP 26, give 106"));
 }
 
+TEST(Lossless, ASwitchedFabricMayTrustPcp) {
+  Folder folder;
+  folder.files = {{"a/mlnx_qos.eth0.txt", mlnx_qos},
+                  {"job.sh", "export NCCL_IB_TC=106 NCCL_IB_SL=3\n"},
+                  {"sw.cfg",
+                   "#\n sysname sw\n#\ninterface FourHundredGigE1/0/1\n port link-mode bridge\n"
+                   " priority-flow-control enable\n priority-flow-control no-drop dot1p 3\n"
+                   " qos trust dot1p\n qos wred queue 3 ecn\n"}};
+  EXPECT_THAT(faults(folder.run()), ElementsAre("warning lossless-chain sw:FourHundredGigE1/0/1"));
+  folder.change("a/mlnx_qos.eth0.txt", "", "state: dscp", "state: pcp");
+  EXPECT_THAT(faults(folder.run()), IsEmpty());
+  folder.change("job.sh", "", "SL=3", "SL=0");
+  EXPECT_THAT(faults(folder.run()), ElementsAre("error lossless-chain a:eth0"));
+}
+
 TEST(Lossless, ReadsOldFlatSonicAndReckonsHeadroomByHand) {
   Folder folder;
   folder.files["sw.json"] =

@@ -16,6 +16,7 @@ struct Stream {
   const config::Fabric* fabric = nullptr;  ///< Null for any.
   int dscp = 0;
   std::optional<int> priority;  ///< The one that their NIC stops when it is paused.
+  bool by_level = false;        ///< The NIC trusts PCP.
 
   bool operator==(const Stream&) const = default;
 };
@@ -24,6 +25,7 @@ struct Break {
   std::string message;
   std::string remedy;
   Setting at;
+  bool sure = true;
 };
 
 bool has_pfc(const config::Fabric& fabric) {
@@ -51,7 +53,13 @@ std::optional<Break> follow_class(const PortQos& port, int number) {
   return std::nullopt;
 }
 
-std::optional<Break> follow(const PortQos& port, const Stream& stream) {
+std::optional<Break> follow(const PortQos& port, const Stream& stream, bool routed) {
+  // A VLAN tag carries the NIC's priority.
+  if (port.trusts_dscp.off() && !routed && stream.priority && port.classes.at(*stream.priority).pfc.on()) {
+    if (stream.by_level) return follow_class(port, *stream.priority);
+    return Break{"The switch does not trust DSCP, so only packets with a VLAN tag keep their priority.",
+                 "Trust DSCP on the port, unless all RoCE traffic is tagged.", port.trusts_dscp, false};
+  }
   if (port.trusts_dscp.off()) {
     return Break{
         fmt::format("The switch does not trust DSCP, so DSCP {} does not choose the class.", stream.dscp),
@@ -182,6 +190,7 @@ class Chain {
     const bool by_level = qos.trust == "pcp";
     const std::optional<Server::Number> level = server.number("NCCL_IB_SL");
     stream.priority = by_level ? (level ? level->value % 8 : 0) : qos.priority_of_dscp.at(stream.dscp);
+    stream.by_level = by_level;
     if (!stream.priority || !qos.pfc || qos.pfc->at(*stream.priority)) return true;
     Flaw flaw{"lossless-chain", sureness(server, nic), "class"};
     flaw.fabric_wide = override_of(stream.fabric, "pfc=false");
@@ -234,10 +243,11 @@ class Chain {
       const Severity severity = port.planned != nullptr || qos.pauses() ? Severity::error : Severity::warning;
       bool seen = true;
       for (const Stream& stream : streams) {
-        const std::optional<Break> broken = qos.dangling ? std::nullopt : follow(qos, stream);
+        const std::optional<Break> broken =
+            qos.dangling ? std::nullopt : follow(qos, stream, port.planned != nullptr);
         seen = seen &&
                (broken || (!qos.dangling && qos.class_of(stream.dscp).known() && qos.classes[0].pfc.known()));
-        if (broken) report(box, qos, *broken, severity);
+        if (broken) report(box, qos, *broken, broken->sure ? severity : Severity::warning);
       }
       count(ports_, seen, box.name);
     }
