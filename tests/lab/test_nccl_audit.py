@@ -199,6 +199,11 @@ class SlowNodes(Case):
         result = self.pairs(ring, both)
         self.assertEqual([n["host"] for n in result["nccl"]["slow_nodes"]], ["h2", "h4"])
 
+    def test_of_many_pairs_the_slowest_are_simulated(self) -> None:
+        self.write("all.log", self.log([1, 2]) * 70 + self.log([3, 4], scale=0.5))
+        verdicts = [run["verdict"] for run in self.audit()["nccl"]["runs"]]
+        self.assertEqual((verdicts[-1], verdicts.count("not-checked")), ("slow", 7))
+
     def test_perftest_finds_an_adapter_by_lid_and_a_path(self) -> None:
         for a, b in itertools.permutations(range(1, 6), 2):
             for rail in (0, 1):

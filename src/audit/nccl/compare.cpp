@@ -21,6 +21,7 @@ constexpr double fit = 0.1;
 constexpr std::size_t plateau_rows = 3;
 constexpr std::size_t most_curves = 32;  ///< Later runs are simulated at their largest sizes alone.
 constexpr std::size_t most_sizes = 64;
+constexpr std::size_t most_pairs = 64;  ///< The rest are compared with their peers alone.
 constexpr std::size_t most_searches = 32;
 constexpr std::uint64_t other_seeds = 7;
 constexpr double boundless_uplinks = 256;
@@ -34,6 +35,30 @@ std::vector<std::size_t> largest_rows(const formats::NcclTest& test, std::size_t
   std::ranges::stable_sort(rows, std::greater{}, [&](std::size_t row) { return test.rows[row].size; });
   rows.resize(std::min(most, rows.size()));
   return rows;
+}
+
+bool is_small(const Run& run) { return run.hosts.size() == 1 || run.hosts.size() == 2; }
+
+/// Larger runs go before those of one or two hosts. Slow is by the best of that collective and rank count.
+std::vector<Run*> slowest_first(std::span<Run> runs) {
+  const auto peak = [](const Run& run) {
+    double best = 0;
+    for (const formats::NcclTest::Row& row : run.test->rows) best = std::max(best, row.busbw_gbyte_s);
+    return best;
+  };
+  std::map<std::pair<std::string, int>, double> best;
+  std::vector<Run*> order;
+  order.reserve(runs.size());
+  for (Run& run : runs) {
+    double& known = best[{run.test->collective, run.test->rank_count}];
+    known = std::max(known, peak(run));
+    order.push_back(&run);
+  }
+  std::ranges::stable_sort(order, {}, [&](const Run* run) {
+    const double top = best.at({run->test->collective, run->test->rank_count});
+    return std::pair(is_small(*run), top > 0 ? peak(*run) / top : 0);
+  });
+  return order;
 }
 
 class Comparison {
@@ -186,14 +211,17 @@ class Comparison {
 void compare_with_plan(const Subject& subject, std::span<Run> runs) {
   std::optional<Comparison> comparison;
   if (subject.description != nullptr) comparison.emplace(subject);
-  for (Run& run : runs) {
-    run.expected.resize(run.test->rows.size());
-    if (run.test->rows.empty()) {
-      run.why = "it has no rows";
-    } else if (comparison) {
-      comparison->judge(run);
+  std::size_t pairs = 0;
+  for (Run* run : slowest_first(runs)) {
+    run->expected.resize(run->test->rows.size());
+    if (run->test->rows.empty()) {
+      run->why = "it has no rows";
+    } else if (!comparison) {
+      run->why = "there is no description to simulate it on";
+    } else if (is_small(*run) && ++pairs > most_pairs) {
+      run->why = fmt::format("of the runs on one or two hosts, the slowest {} are simulated", most_pairs);
     } else {
-      run.why = "there is no description to simulate it on";
+      comparison->judge(*run);
     }
   }
 }

@@ -75,7 +75,8 @@ class LogReader {
  public:
   explicit LogReader(const Capture& capture) : program_(program_in(capture.command)) {
     remember(assignments_in({capture.command, capture.lines.front().number}));
-    file_program_ = program_in(capture.path.filename().string());
+    file_name_ = capture.path.filename().string();
+    file_program_ = program_in(file_name_);
   }
 
   bool read(const Line& line) {
@@ -106,6 +107,10 @@ class LogReader {
       last.named = true;
     }
     table_.infer(last);
+    // Without validation, these two have the same table.
+    for (const std::string_view name : {"alltoall", "all_gather"}) {
+      if (last.collective.empty() && log_.tests.size() == 1 && has(file_name_, name)) last.collective = name;
+    }
   }
 
   NcclTest& test(bool fresh = false) {
@@ -222,6 +227,7 @@ class LogReader {
   NcclLog log_;
   NcclTable table_;
   std::string_view program_;  ///< Named since the last test began.
+  std::string file_name_;
   std::string_view file_program_;
   std::vector<NcclVariable> exported_;
   std::set<std::tuple<std::string, std::string, std::string>> echoed_;
