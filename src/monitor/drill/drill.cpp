@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "monitor/drill/script.hpp"
+#include "monitor/drill/moment.hpp"
 
 namespace closwright::monitor::drill {
 namespace {
@@ -84,7 +84,7 @@ Batch Drill::batch(int interval) const {
     if (begins || ends) batch.jobs.push_back(run);
     if (begins && !ends) batch.jobs.back().until.reset();
   }
-  play(*state_, span, batch);
+  Moment(*state_, span).report(batch);
   return batch;
 }
 

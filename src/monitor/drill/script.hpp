@@ -18,7 +18,4 @@ struct Script {
   std::vector<std::uint32_t> job_of_server;
 };
 
-/// Adds what is counted during `span` to a batch.
-void play(const Script& script, Span span, Batch& batch);
-
 }  // namespace closwright::monitor::drill

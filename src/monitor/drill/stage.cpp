@@ -41,6 +41,7 @@ std::vector<description::Job> made_up_jobs(const Stage& stage, base::Random& ran
     description::Job& job = jobs[i];
     job.where = stage.description.where;
     job.priority = description::roce_priority;
+    job.fabric = stage.spec.name;
     if (i % 2 == 0) {
       description::Collective all_reduce;
       all_reduce.size = size;
@@ -84,6 +85,21 @@ Job condense(const Stage& stage, const workload::Program& program, const workloa
   return job;
 }
 
+std::vector<Job> condense_all(const Stage& stage, base::Random& random) {
+  base::Findings ignored;
+  const workload::Program program =
+      std::move(workload::build_programs(stage.busy, stage.cluster, ignored, true)[stage.index]);
+  const std::vector<std::int64_t> messages = program.message_counts();
+  std::vector<Job> jobs;
+  for (const workload::Job& whole : program.jobs) {
+    Job job = condense(stage, program, whole, messages);
+    job.duty = between(random, 0.35, 0.8);
+    job.period_s = between(random, 0.4, 3);
+    if (!job.transfers.empty()) jobs.push_back(std::move(job));
+  }
+  return jobs;
+}
+
 }  // namespace
 
 Stage::Stage(const description::Description& described, const cluster::Cluster& built, std::uint64_t seed)
@@ -100,18 +116,11 @@ Stage::Stage(const description::Description& described, const cluster::Cluster& 
   base::Random random(seed, "drill jobs");
   busy.faults.clear();
   busy.seed = seed;
-  if (busy.jobs.empty()) {
+  jobs = condense_all(*this, random);
+  if (jobs.empty()) {
     busy.jobs = made_up_jobs(*this, random);
     busy.tenancy = nullptr;
-  }
-  base::Findings ignored;
-  const workload::Program program = std::move(workload::build_programs(busy, built, ignored, true)[index]);
-  const std::vector<std::int64_t> messages = program.message_counts();
-  for (const workload::Job& whole : program.jobs) {
-    Job job = condense(*this, program, whole, messages);
-    job.duty = between(random, 0.35, 0.8);
-    job.period_s = between(random, 0.4, 3);
-    if (!job.transfers.empty()) jobs.push_back(std::move(job));
+    jobs = condense_all(*this, random);
   }
   if (jobs.empty()) {
     throw base::InputError(

@@ -27,7 +27,7 @@ struct Job {
 
 /// The fabric that is drilled, and its traffic.
 struct Stage {
-  /// Takes the description's jobs, or makes some up if it has none.
+  /// Takes the description's jobs, or makes some up if none of them runs on this fabric alone.
   Stage(const description::Description& described, const cluster::Cluster& built, std::uint64_t seed);
 
   const description::Description& description;
