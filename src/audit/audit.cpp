@@ -79,7 +79,7 @@ std::string key_of(const Finding& finding) {
 
 }  // namespace
 
-Report audit(const Subject& subject) {
+Report audit(const Subject& subject, const Handover& handover) {
   Report report;
   const auto sign = [&](std::string_view family) {
     for (Finding& finding : report.findings) {
@@ -90,7 +90,14 @@ Report audit(const Subject& subject) {
     family.check(subject, report);
     sign(family.name);
   }
+  check_acceptance(subject, handover, report);
+  sign("acceptance");
   report_input(subject, report);
+  if (handover.before != nullptr) {
+    for (const formats::Observation& observation : handover.before->observations.all) {
+      for (const base::Finding& doubt : observation.findings) report.add(doubt, {observation.where});
+    }
+  }
   sign("input");
   std::map<std::string, int> repeats;
   for (Finding& finding : report.findings) {

@@ -3,6 +3,7 @@
 #include <span>
 #include <string_view>
 
+#include "audit/acceptance/acceptance.hpp"
 #include "audit/report.hpp"
 #include "audit/subject.hpp"
 
@@ -19,7 +20,7 @@ struct Family {
 
 std::span<const Family> families();
 
-/// Runs every family, and reports the input that none of them used.
-Report audit(const Subject& subject);
+/// Runs every family and the acceptance, and reports the input that none of them used.
+Report audit(const Subject& subject, const Handover& handover = {});
 
 }  // namespace closwright::audit

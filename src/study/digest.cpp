@@ -41,6 +41,12 @@ std::string digest(std::span<const std::string> parts) {
   return hash.finish();
 }
 
+std::string text_digest(std::string_view text) {
+  Sha256 hash;
+  hash.add(text);
+  return hash.finish();
+}
+
 std::optional<std::string> file_digest(const std::filesystem::path& path) {
   if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
   std::ifstream file(path, std::ios::binary);

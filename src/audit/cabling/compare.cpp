@@ -84,6 +84,12 @@ class Comparer {
          "",
          {},
          "Describe those devices, give their names in 'config.inventory', or accept this finding."});
+    Finding loops({"loopback-cable",
+                   Severity::warning,
+                   "",
+                   {},
+                   "They carry no traffic. Remove them, or accept this finding if they serve a test."});
+    std::vector<std::string> looped;
     std::vector<std::string> told;
     for (const Id index : found_.repair.extra) {
       const Cable& cable = found_.survey.cables[index];
@@ -96,18 +102,22 @@ class Comparer {
       }
       Finding finding(
           {"extra-link", Severity::error, fmt::format("The plan has no cable from {}.", between(index))});
-      Finding& own = known || in_the_way ? finding : strangers;
+      Finding& harmless = a.box == b.box ? loops : strangers;
+      Finding& own = (known && a.box != b.box) || in_the_way ? finding : harmless;
       add_place(own, found_.spot(a));
       add_place(own, found_.spot(b));
       own.evidence.push_back(cable.where());
-      if (&own == &strangers) {
-        told.push_back(between(index));
+      if (&own != &finding) {
+        (&own == &loops ? looped : told).push_back(between(index));
         continue;
       }
       finding.steps.push_back({Action::remove, found_.spot(b), found_.spot(a)});
       finding.remedy = text_of(finding.steps);
       report_.add(std::move(finding));
     }
+    loops.message = fmt::format("Spare ports of one device are joined by {}: {}.",
+                                base::counted(std::ssize(looped), "cable"), base::join(looped, "and", 3));
+    if (!looped.empty()) report_.add(std::move(loops));
     if (told.empty()) return;
     strangers.message =
         fmt::format("Devices that the plan does not have are on {}: {}.",

@@ -6,6 +6,7 @@
 #include "formats/observed/not_text.hpp"
 #include "formats/observed/observation.hpp"
 #include "formats/observed/own_files.hpp"
+#include "formats/observed/parallel_shell.hpp"
 #include "formats/observed/terminal.hpp"
 
 namespace closwright::formats {
@@ -51,6 +52,25 @@ bool is_zip(const fs::path& path) {
   std::string start(4, '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), 4);
   return start == "PK\3\4";
+}
+
+const Reader* reader_of(const Capture& capture) {
+  const auto found = std::ranges::find_if(readers(), [&](const Reader& r) { return r.recognises(capture); });
+  return found == readers().end() ? nullptr : &*found;
+}
+
+std::vector<Capture> captures_of(const fs::path& path, std::span<const Line> lines,
+                                 std::deque<std::vector<Line>>& store) {
+  std::vector<Capture> captures;
+  for (Capture& whole : split_at_prompts(path, lines)) {
+    std::vector<Capture> parts = split_by_host(whole, store);
+    if (std::ranges::any_of(parts, [](const Capture& part) { return reader_of(part) != nullptr; })) {
+      std::ranges::move(parts, std::back_inserter(captures));
+    } else {
+      captures.push_back(std::move(whole));
+    }
+  }
+  return captures;
 }
 
 class Observer {
@@ -121,14 +141,11 @@ class Observer {
   bool text(const fs::path& path, std::string content, bool named) {
     const std::string owned = std::move(content);
     const std::vector<Line> lines = lines_of(owned);
-    const std::vector<Capture> captures = split_at_prompts(path, lines);
+    std::deque<std::vector<Line>> store;
+    const std::vector<Capture> captures = captures_of(path, lines, store);
     std::vector<const Reader*> chosen;
     chosen.reserve(captures.size());
-    for (const Capture& capture : captures) {
-      const auto found =
-          std::ranges::find_if(readers(), [&](const Reader& r) { return r.recognises(capture); });
-      chosen.push_back(found == readers().end() ? nullptr : &*found);
-    }
+    for (const Capture& capture : captures) chosen.push_back(reader_of(capture));
     // The simulator's copy of the plan, in the folder that `config` wrote, is no view of the cluster.
     const Reader own = own_output_reader();
     if (!named && path.filename() == "ibsim.net" && chosen.size() == 1 && own.recognises(captures.front()))

@@ -1,5 +1,6 @@
 import type { FunctionComponent } from "preact";
 import { Advise } from "./advise";
+import { Audit } from "./audit";
 import { Compare } from "./compare";
 import { Migrate } from "./migrate";
 import { Neighbours } from "./neighbours";
@@ -11,6 +12,7 @@ export const studies: Record<string, FunctionComponent<StudyProps<never>>> = {
   compare: Compare,
   tune: TunePage,
   advise: Advise,
+  audit: Audit,
   migrate: Migrate,
   neighbours: Neighbours,
 };

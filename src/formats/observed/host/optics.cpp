@@ -40,6 +40,11 @@ bool read_lanes(std::string_view value, OpticalPower& power) {
 
 std::optional<double> ber_of(std::string_view value) { return value == "15E-255" ? 0 : number_of(value); }
 
+/// mlxlink calls an active optical cable "Active cable (active copper / optics)".
+bool is_copper(std::string_view value) {
+  return has(base::lower(value), "copper") && !has(base::lower(value), "optic");
+}
+
 /// Of its hundred fields, those that are not named here tell nothing about a link's health.
 bool read_mlxlink_field(const Field& field, Module& module) {
   const auto [key, value] = field;
@@ -47,6 +52,7 @@ bool read_mlxlink_field(const Field& field, Module& module) {
   if (key == "Rx Power Current [dBm]") return read_lanes(value, module.rx);
   if (key == "Tx Power Current [dBm]") return read_lanes(value, module.tx);
   if (key == "State") module.state = value;
+  if (key == "Cable Type") module.copper = is_copper(value);
   if (key == "Speed") module.speed = value;
   if (key == "Width") module.lanes = index_of(value.substr(0, value.find_first_of("xX"))).value_or(0);
   if (key == "Vendor Name") module.vendor = value;
@@ -107,6 +113,11 @@ void read_mlxlink_json(const Capture& capture, Module& module, Observation& obse
 void read_mlxlink(const Capture& capture, Observation& observation) {
   Optics optics;
   optics.modules.push_back({subject_of(capture, {"-d", "--device"}), observation.where.line});
+  const Words words = words_of(capture.command);
+  for (std::size_t i = 0; i + 1 < words.size(); ++i) {
+    if (words[i].ends_with("mlxlink")) optics.modules.back().cage.clear();  // That was ssh's -p.
+    if (words[i] == "-p" || words[i] == "--port") optics.modules.back().cage = words[i + 1];
+  }
   if (any_line_has(capture, "\"result\"")) {
     read_mlxlink_json(capture, optics.modules.back(), observation);
   } else {
@@ -147,6 +158,7 @@ bool read_ethtool_field(const Field& field, Module& module) {
     return read_power(field, received ? module.rx : module.tx);
   }
   if (key == "Vendor name") module.vendor = value;
+  if (key == "Transmitter technology") module.copper = is_copper(value);
   if (key == "Vendor PN") module.part = value;
   if (key == "Vendor SN") module.serial = value;
   if (key == "Active firmware version") module.firmware = value;

@@ -30,10 +30,12 @@ struct Module {
   std::string serial;
   std::string firmware;
   std::optional<double> temperature_c;
+  bool copper = false;
   OpticalPower rx;
   OpticalPower tx;
 
   // From mlxlink alone.
+  std::string cage;   ///< The port that -p names: "17/1".
   std::string state;  ///< "Active".
   std::string speed;  ///< "IB-NDR", "400G".
   int lanes = 0;
