@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <set>
 
 #include "audit/acceptance/ledger.hpp"
 #include "audit/work_list.hpp"
@@ -69,10 +69,13 @@ void report_untested(const Ledger& ledger, Report& report) {
                            ledger.totals.of(Result::passed) + ledger.totals.of(Result::failed), untested,
                            "One criterion at least lacks its evidence."});
   if (untested == 0) return;
-  std::vector<std::string> names;
-  for (const Ledger::Column& column : ledger.columns) {
-    if (!column.reasons.empty()) names.push_back(column.criterion.name);
+  std::set<std::size_t> gaps;
+  for (const Ledger::Entry& entry : ledger.entries) {
+    if (entry.result == Result::not_checked) gaps.insert(entry.gaps.begin(), entry.gaps.end());
   }
+  std::vector<std::string> names;
+  names.reserve(gaps.size());
+  for (const std::size_t column : gaps) names.push_back(ledger.columns[column].criterion.name);
   report.add({"acceptance-untested",
               Severity::warning,
               fmt::format("Evidence of {} is lacking, which leaves {} untested.", base::join(names),
