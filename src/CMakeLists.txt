@@ -38,7 +38,8 @@ closwright_folder(report LAYER 6 USES base cluster description workload plan sim
 include(${PROJECT_SOURCE_DIR}/cmake/Web.cmake)
 closwright_embed(report report::web_files ${CLOSWRIGHT_WEB_FILES})
 
-closwright_folder(server LAYER 7 USES base cluster description tenancy plan config audit monitor report)
+closwright_folder(server LAYER 7 USES base cluster description tenancy plan config audit monitor report
+                  LIBRARIES ${NETTLE_LIBRARY})
 
 closwright_folder(cli LAYER 8 USES base description topology plan importer simulation exports study report
                   formats tenancy config audit monitor server

@@ -50,6 +50,11 @@ struct Request {
   [[nodiscard]] nlohmann::ordered_json object(const std::vector<std::string>& keys) const;
 };
 
+/// Fields of such an object. Without a fallback, it must be there.
+std::string text_in(const nlohmann::ordered_json& object, const char* key, const char* fallback = nullptr);
+std::int64_t integer_in(const nlohmann::ordered_json& object, const char* key, std::int64_t least,
+                        std::int64_t most);
+
 struct Response {
   std::string body;
   std::string type = "application/json";
@@ -75,7 +80,7 @@ struct Route {
 
 using Routes = std::vector<Route>;
 
-// Each is in the source file of its name, and is listed in `all_routes`.
+// Each is listed in `all_routes`.
 Routes sample_routes();
 Routes alert_routes();
 Routes tenant_routes();

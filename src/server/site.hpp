@@ -1,10 +1,10 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 
-#include "audit/names.hpp"
 #include "config/intent.hpp"
+#include "monitor/network.hpp"
+#include "plan/plan.hpp"
 #include "server/route.hpp"
 
 namespace closwright::server {
@@ -19,17 +19,21 @@ class Site {
   ~Site() = default;
 
   description::Description description;
-  cluster::Cluster cluster;
-  tenancy::Policy policy;
-  base::Findings findings;
-  std::optional<config::Intent> intent;  ///< Absent if the description gives no configs; a finding says why.
-  audit::Names names;
+  plan::Planned planned;
+  const cluster::Cluster& cluster = planned.cluster;
+  monitor::Network network{description, cluster, &planned.plan};
+  const tenancy::Policy& policy = network.policy();
+  const config::Intent* intent = network.intent();  ///< Null if the description gives no configs.
+  const audit::Names& names = network.names();
 
   /// Empty for a server of no tenant.
-  [[nodiscard]] std::string_view tenant_of(cluster::ServerId server) const;
+  [[nodiscard]] std::string_view tenant_of(cluster::ServerId server) const {
+    return network.tenant_of(server);
+  }
 
   /// The server that has this port, or that it is cabled to; else `none`.
   [[nodiscard]] cluster::ServerId server_at(audit::PlannedPort port) const;
+  [[nodiscard]] cluster::ServerId server_at(const monitor::Located& place) const;
 
   /// A tenant sees its servers, and the leaf ports that they are cabled to. Others see all.
   [[nodiscard]] bool sees(const Caller& caller, cluster::ServerId server) const {

@@ -13,6 +13,8 @@ class Store;
 
 namespace closwright::server {
 
+class Tenure;
+
 struct KeptAlert : monitor::Alert {
   std::int64_t id = 0;
   std::optional<monitor::Millis> until;  ///< When it was resolved.
@@ -32,6 +34,9 @@ class State {
   /// Keep it for the length of a request. It is another object once the description has changed.
   [[nodiscard]] std::shared_ptr<const Site> site() const;
 
+  /// The site, with who had which server when.
+  [[nodiscard]] std::shared_ptr<const Tenure> tenure() const;
+
   /// For a tenant: only the places, probes and jobs that it sees, and only since they have been its own.
   [[nodiscard]] std::shared_ptr<const monitor::History> history(const Caller& caller) const;
 
@@ -41,7 +46,7 @@ class State {
   /// Whether the samples come from a drill.
   [[nodiscard]] bool simulated() const;
 
-  /// Stores a batch. False for a repeat.
+  /// Stores a batch, and charges its bytes to tenants. False for a repeat.
   bool ingest(const monitor::Batch& batch);
 
   /// Reads the description again if one of its files has changed. Throws InputError, and keeps the old one.
@@ -55,6 +60,8 @@ class State {
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
 
  private:
+  void adopt(std::shared_ptr<const Site> site, monitor::Millis at);
+
   std::filesystem::path file_;
   std::vector<std::string> overrides_;
   std::shared_ptr<monitor::Store> store_;
@@ -62,7 +69,7 @@ class State {
   std::mutex following_;
   std::string stamp_;
   mutable std::mutex mutex_;
-  std::shared_ptr<const Site> site_;
+  std::shared_ptr<const Tenure> tenure_;
   std::map<std::string, std::string> problems_;
 };
 

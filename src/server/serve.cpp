@@ -1,0 +1,113 @@
+#include "server/serve.hpp"
+
+#include <csignal>
+
+#include "base/error.hpp"
+#include "monitor/diagnose/diagnose.hpp"
+#include "monitor/wire.hpp"
+#include "server/alerts.hpp"
+
+namespace closwright::server {
+namespace {
+
+using monitor::Millis;
+
+/// Without samples for so long, the server says that it is blind.
+constexpr Millis stale = 5 * monitor::minute;
+
+/// Threads that each do one job again and again. A job's failure is reported, and it is tried again.
+class Chores {
+ public:
+  explicit Chores(State& state) : state_(state) {}
+  Chores(const Chores&) = delete;
+  Chores& operator=(const Chores&) = delete;
+  ~Chores() { stop = true; }
+
+  void every(Millis period, const char* part, std::function<void()> job) {
+    threads_.emplace_back([this, period, part, job = std::move(job)] {
+      using Clock = std::chrono::steady_clock;
+      while (!stop) {
+        const Clock::time_point next = Clock::now() + std::chrono::milliseconds(period);
+        try {
+          job();
+          state_.report(part, "");
+        } catch (const std::exception& error) {
+          state_.report(part, error.what());
+        }
+        while (!stop && Clock::now() < next) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      }
+    });
+  }
+
+  std::atomic<bool> stop = false;
+
+ private:
+  State& state_;
+  std::vector<std::jthread> threads_;
+};
+
+/// Diagnoses the latest samples. Without new ones nothing is known, so alerts stay as they are.
+class Watch {
+ public:
+  void look(State& state) {
+    const auto history = state.history({Role::admin});
+    const std::optional<monitor::Span> extent = history->extent();
+    const bool blind = extent && !state.simulated() && monitor::now() - extent->until > stale;
+    state.report("samples", blind ? "none for over five minutes, so alerts are out of date" : "");
+    if (!extent || extent->until == last_) return;
+    if (const std::shared_ptr<const Site> site = state.site(); site != site_) {
+      site_ = site;
+    }
+    last_ = extent->until;
+  }
+
+ private:
+  std::shared_ptr<const Site> site_;
+  monitor::DiagnoseOptions options_;
+  AlertKeeper keeper_;
+  Millis last_ = -1;
+};
+
+void check_binding(const Options& options) {
+  const Binding& binding = options.binding;
+  if (binding.certificate.empty() != binding.key.empty()) {
+    throw base::InputError({"--tls-cert"}, "it goes together with --tls-key", "Give both.");
+  }
+  if (!monitor::is_loopback(binding.host) && (options.tokens.empty() || binding.key.empty())) {
+    throw base::InputError({"--listen"}, "an address other than loopback needs tokens and TLS",
+                           "Give --tokens, --tls-cert and --tls-key.");
+  }
+}
+
+}  // namespace
+
+void serve(const Options& options, const std::atomic<bool>& stop) {
+  check_binding(options);
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // A limit on file size then acts as a full disk.
+  const auto tokens = options.tokens.empty() ? nullptr : std::make_unique<Tokens>(options.tokens);
+  const auto webhook = options.webhook.url.empty() ? nullptr : std::make_unique<Webhook>(options.webhook);
+  description::load(options.file, options.overrides);  // A faulty one leaves no database behind.
+  const auto store = std::make_shared<monitor::Store>(options.database, monitor::Store::Access::write);
+  std::unique_ptr<State> state;
+  try {
+    state = std::make_unique<State>(options.file, options.overrides, store,
+                                    options.history ? options.history(store) : store);
+  } catch (const monitor::StoreError& error) {
+    throw base::InputError({options.database.string()}, error.what(), "Make room, or name another file.");
+  }
+  Gate gate(*state, tokens.get());
+  Watch watch;
+  Chores chores(*state);
+  const Listener listener(options.binding, gate);
+  chores.every(2000, "database", [&] { store->tidy(options.retention, monitor::now()); });
+  chores.every(1000, "description", [&] { state->follow(); });
+  chores.every(options.every, "diagnosis", [&] { watch.look(*state); });
+  if (tokens) chores.every(1000, "tokens", [&] { tokens->follow(); });
+  if (webhook) chores.every(1000, "delivery", [&] { webhook->deliver(*state); });
+  if (options.feed) chores.every(1000, "feed", [&] { options.feed(*state, chores.stop); });
+  if (options.on_listening) options.on_listening(listener.url());
+  while (!stop) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  chores.stop = true;
+}
+
+}  // namespace closwright::server
