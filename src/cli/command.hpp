@@ -30,6 +30,18 @@ struct Arguments {
   std::string cache;
   std::string budget;
   std::string goal;
+  std::string fault;
+  std::string at;
+  std::string duration;
+  std::string trees;
+  std::string play_to;
+  std::string play_token;
+  std::string play_ca;
+  int seed = 0;
+  int blind = 0;
+  bool live = false;
+  bool answer = false;
+  bool demo = false;
   std::string profile;
   std::string page;
   std::string accept;
@@ -100,6 +112,7 @@ Command tenant_command();
 Command import_command();
 Command audit_command();
 Command advise_command();
+Command drill_command();
 Command schema_command();
 
 /// Parses a command line and runs its command.

@@ -7,6 +7,7 @@
 #include "base/json.hpp"
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "cli/demo.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/steps.hpp"
 #include "cli/terminal.hpp"
@@ -59,6 +60,9 @@ server::Binding binding_of(const Arguments& arguments) {
 }
 
 ExitStatus run_serve(const Arguments& arguments) {
+  if (arguments.file.empty() && !arguments.demo) {
+    throw base::InputError({"closwright serve"}, "FILE is required", "Give a description, or --demo.");
+  }
   server::Options options{arguments.file,        arguments.overrides,
                           arguments.db,          retention_of(arguments.keep),
                           binding_of(arguments), arguments.tokens};
@@ -73,6 +77,8 @@ ExitStatus run_serve(const Arguments& arguments) {
     return duration_cast<milliseconds>(base::parse_time(arguments.every, milliseconds(100), hours(1)))
         .count();
   });
+  std::optional<Demo> demo;
+  if (arguments.demo) demo.emplace(arguments, options);
   options.on_listening = [&](const std::string& url) {
     const std::string database = options.database.string();
     print(arguments.json ? base::dump({{"url", url}, {"db", database}}) + "\n"
@@ -86,21 +92,25 @@ ExitStatus run_serve(const Arguments& arguments) {
 }  // namespace
 
 Command serve_command() {
-  return {"serve", "Keep agents' samples, raise alerts, and serve the dashboard and the API",
-          "closwright serve cluster.yaml",
-          description_options({
-              {"--listen", &Arguments::listen, "Any address but loopback needs tokens and TLS", "HOST:PORT",
-               "127.0.0.1:9470"},
-              {"--db", &Arguments::db, "The SQLite database (default: FILE, ending in .db)", "PATH"},
-              {"--keep", &Arguments::keep, "How long: samples=6h, minutes=7d, hours=400d", "WHAT=TIME"},
-              {"--tokens", &Arguments::tokens, "A file with lines of ROLE TOKEN", "PATH"},
-              {"--tls-cert", &Arguments::tls_cert, "The server's certificate chain, in PEM", "PATH"},
-              {"--tls-key", &Arguments::tls_key, "Its private key, in PEM", "PATH"},
-              {"--every", &Arguments::every, "The time between two diagnoses", "TIME", "30s"},
-              {"--webhook", &Arguments::webhook, "Post alerts there, in Alertmanager's format", "URL"},
-              {"--webhook-token-file", &Arguments::webhook_token_file, "Holds its bearer token", "PATH"},
-          }),
-          run_serve};
+  Command command{
+      "serve", "Keep agents' samples, raise alerts, and serve the dashboard and the API",
+      "closwright serve cluster.yaml",
+      description_options({
+          {"--listen", &Arguments::listen, "Any address but loopback needs tokens and TLS", "HOST:PORT",
+           "127.0.0.1:9470"},
+          {"--db", &Arguments::db, "The SQLite database (default: FILE, ending in .db)", "PATH"},
+          {"--keep", &Arguments::keep, "How long: samples=6h, minutes=7d, hours=400d", "WHAT=TIME"},
+          {"--tokens", &Arguments::tokens, "A file with lines of ROLE TOKEN", "PATH"},
+          {"--tls-cert", &Arguments::tls_cert, "The server's certificate chain, in PEM", "PATH"},
+          {"--tls-key", &Arguments::tls_key, "Its private key, in PEM", "PATH"},
+          {"--every", &Arguments::every, "The time between two diagnoses", "TIME", "30s"},
+          {"--webhook", &Arguments::webhook, "Post alerts there, in Alertmanager's format", "URL"},
+          {"--webhook-token-file", &Arguments::webhook_token_file, "Holds its bearer token", "PATH"},
+          {"--demo", &Arguments::demo, "Show simulated jobs and faults, on FILE or on 256 GPUs"},
+      }),
+      run_serve};
+  command.options.front().required = false;
+  return command;
 }
 
 }  // namespace closwright::cli
