@@ -5,6 +5,7 @@
 #include <set>
 
 #include "config/intent.hpp"
+#include "monitor/probes/paths.hpp"
 #include "plan/plan.hpp"
 
 namespace closwright::monitor {
@@ -180,6 +181,17 @@ PlannedPort Network::port_at(std::string_view address) const {
   const std::optional<base::Ipv4> parsed = base::parse_ipv4(address);
   const auto found = parsed ? addresses_.find(*parsed) : addresses_.end();
   return found == addresses_.end() ? PlannedPort{} : found->second;
+}
+
+const ProbePaths* Network::probe_paths() const {
+  std::call_once(paths_made_, [&] {
+    try {
+      if (intent_) paths_ = std::make_shared<const ProbePaths>(*intent_);
+    } catch (const base::InputError&) {
+      paths_.reset();
+    }
+  });
+  return paths_.get();
 }
 
 std::string_view Network::tenant_of(cluster::ServerId server) const {

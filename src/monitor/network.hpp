@@ -22,6 +22,8 @@ namespace closwright::monitor {
 using audit::PlannedPort;
 using cluster::none;
 
+class ProbePaths;
+
 /// What a place is in the plan: a port with a cable, a GPU, or neither.
 struct Located {
   PlannedPort port;
@@ -70,6 +72,9 @@ class Network {
   /// The switch's or NIC's port that has this IPv4 address.
   [[nodiscard]] PlannedPort port_at(std::string_view address) const;
 
+  /// Made at the first call. Null without an intent, or if the routes are too many.
+  [[nodiscard]] const ProbePaths* probe_paths() const;
+
   [[nodiscard]] const tenancy::Policy& policy() const { return policy_; }
 
   /// The name of its tenant or service; empty for a free server.
@@ -93,6 +98,9 @@ class Network {
   audit::Names names_;
   tenancy::Policy policy_;
   std::unordered_map<std::uint32_t, PlannedPort> addresses_;
+
+  mutable std::once_flag paths_made_;
+  mutable std::shared_ptr<const ProbePaths> paths_;
 
   mutable std::mutex mutex_;
   mutable std::unordered_map<std::string, Spellings> reported_;                ///< By the device's spelling.

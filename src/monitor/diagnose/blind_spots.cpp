@@ -31,15 +31,20 @@ void note_silence(const Scene& scene, base::Findings& notes) {
     std::set<std::string>& absent = scene.ends[first].is_nic() ? servers : switches;
     if (!lately) (ever ? fallen : absent).insert(device_of(scene, first));
   }
-  const auto count = [](const std::set<std::string>& names, const char* noun) { return base::counted(std::ssize(names), noun); };
+  const auto count = [](const std::set<std::string>& names, const char* noun) {
+    return base::counted(std::ssize(names), noun);
+  };
   if (!servers.empty())
-    note(notes, "no-nic-counters", "NICs of " + count(servers, "server") + " report nothing", "Run 'closwright agent' there.", servers);
+    note(notes, "no-nic-counters", "NICs of " + count(servers, "server") + " report nothing",
+         "Run 'closwright agent' there.", servers);
   if (!switches.empty()) {
-    note(notes, "no-switch-counters", "Faults between switches, deadlocks and hash imbalance are hidden at " +
-         count(switches, "switch"), "Collect their counters: see docs/collect.md.", switches);
+    note(notes, "no-switch-counters",
+         "Faults between switches, deadlocks and hash imbalance are hidden at " + count(switches, "switch"),
+         "Collect their counters: see docs/collect.md.", switches);
   }
   if (!fallen.empty())
-    note(notes, "fell-silent", count(fallen, "device") + " stopped reporting", "Check that they, and their agent or collector, run.", fallen);
+    note(notes, "fell-silent", count(fallen, "device") + " stopped reporting",
+         "Check that they, and their agent or collector, run.", fallen);
 }
 
 }  // namespace
@@ -47,7 +52,9 @@ void note_silence(const Scene& scene, base::Findings& notes) {
 base::Findings blind_spots(const Scene& scene, bool probed) {
   base::Findings notes;
   note_silence(scene, notes);
-  if (!probed) note(notes, "no-probes", "Without probes, a link that drops in silence cannot be located", "Turn them on: see docs/agent.md.");
+  if (!probed)
+    note(notes, "no-probes", "Without probes, a link that drops in silence cannot be located",
+         "Turn them on: see docs/agent.md.");
   if (scene.jobs.empty()) {
     note(notes, "no-jobs", "No job is known, so none can be found slower or named as hit",
          "Give 'diagnose --jobs FILE', or keep the server informed: see docs/diagnose.md.");
@@ -55,13 +62,17 @@ base::Findings blind_spots(const Scene& scene, bool probed) {
   bool gpus = false;
   for (cluster::GpuId gpu = 0; gpu < scene.network.cluster().gpu_count() && !gpus; ++gpu)
     gpus = !scene.at_gpu(gpu, Metric::gpu_busy).empty();
-  if (!gpus) note(notes, "no-gpu-metrics", "Without GPU metrics, a slow host shows as 'unknown'", "Take in DCGM's: see docs/collect.md.");
+  if (!gpus)
+    note(notes, "no-gpu-metrics", "Without GPU metrics, a slow host shows as 'unknown'",
+         "Take in DCGM's: see docs/collect.md.");
   if (scene.steps < limits::fewest_steps)
-    note(notes, "no-baseline", "The samples span less than a minute, too little to compare with", "Wait, or ask for a longer time.");
+    note(notes, "no-baseline", "The samples span less than a minute, too little to compare with",
+         "Wait, or ask for a longer time.");
   std::set<std::string> strangers(scene.lost_nodes.begin(), scene.lost_nodes.end());
   for (const Place& place : scene.strangers) strangers.insert(place.device + " " + place.port);
   if (!strangers.empty()) {
-    note(notes, "not-in-plan", "Left out, since the description does not have them", "Give real names in the inventory: see docs/config.md.", strangers);
+    note(notes, "not-in-plan", "Left out, since the description does not have them",
+         "Give real names in the inventory: see docs/config.md.", strangers);
   }
   return notes;
 }

@@ -9,8 +9,9 @@ namespace closwright::monitor::rules {
 namespace {
 
 constexpr std::array<std::string_view, 13> codes{
-    "pfc-deadlock", "pfc-storm", "link-down",        "link-flap", "degraded-link",  "bad-optics", "silent-drops",
-    "slow-nic",     "host-not-network", "incast",    "hash-imbalance", "anomaly",   "unknown"};
+    "pfc-deadlock",   "pfc-storm",    "link-down", "link-flap",        "degraded-link",
+    "bad-optics",     "silent-drops", "slow-nic",  "host-not-network", "incast",
+    "hash-imbalance", "anomaly",      "unknown"};
 
 }  // namespace
 
@@ -41,7 +42,8 @@ bool on_link(const Scene& scene, const Cause& cause, Port port) {
 }
 
 bool is_blamed(const Scene& scene, const Causes& causes, Port port) {
-  return std::ranges::any_of(causes, [&](const Cause& cause) { return cause.hurts && on_link(scene, cause, port); });
+  return std::ranges::any_of(causes,
+                             [&](const Cause& cause) { return cause.hurts && on_link(scene, cause, port); });
 }
 
 bool could_explain(const Cause& cause, std::size_t began) {
@@ -75,7 +77,8 @@ bool jobs_changed(const Scene& scene, const std::vector<cluster::ServerId>& serv
   };
   return std::ranges::any_of(scene.jobs, [&](const Job& job) {
     return ((job.first > 0 && near(job.first)) || (!job.running && near(job.end))) &&
-           std::ranges::any_of(job.servers, [&](auto own) { return std::ranges::binary_search(servers, own); });
+           std::ranges::any_of(job.servers,
+                               [&](auto own) { return std::ranges::binary_search(servers, own); });
   });
 }
 

@@ -32,12 +32,12 @@ enum class Verdict : std::uint8_t {
 /// An alert in the making.
 struct Cause : Alert {
   Verdict verdict = Verdict::unknown;
-  std::vector<Port> ports;                  ///< At fault.
-  std::vector<cluster::ServerId> servers;   ///< At fault, or seen to suffer.
-  std::size_t began = 0;                    ///< A step; 0 if it is older than the span.
-  double weight = 0;                        ///< Orders those of one verdict.
-  bool hurts = true;                        ///< Otherwise it is a risk, and explains nothing.
-  bool may_follow = false;                  ///< An earlier verdict's cause could have brought it about.
+  std::vector<Port> ports;                 ///< At fault.
+  std::vector<cluster::ServerId> servers;  ///< At fault, or seen to suffer.
+  std::size_t began = 0;                   ///< A step; 0 if it is older than the span.
+  double weight = 0;                       ///< Orders those of one verdict.
+  bool hurts = true;                       ///< Otherwise it is a risk, and explains nothing.
+  bool may_follow = false;                 ///< An earlier verdict's cause could have brought it about.
   Effect effect;
 };
 

@@ -37,7 +37,9 @@ void apply(const Effect& effect, cluster::Fabric& fabric) {
 
 }  // namespace
 
-int coarse_percent(double share) { return 5 * static_cast<int>(std::lround(std::clamp(share, 0.05, 1.0) * 20)); }
+int coarse_percent(double share) {
+  return 5 * static_cast<int>(std::lround(std::clamp(share, 0.05, 1.0) * 20));
+}
 
 double coarse_loss(double share) {
   return share > 0 ? std::pow(10, std::round(2 * std::log10(std::min(share, 0.5))) / 2) : 0;
@@ -72,7 +74,8 @@ void Costs::prepare() {
   try {
     const description::Description description = without_faults(network_->description());
     base::Findings ignored;
-    const simulation::Scenarios scenarios(description, network_->cluster(), ignored, description.jobs.size() == 1);
+    const simulation::Scenarios scenarios(description, network_->cluster(), ignored,
+                                          description.jobs.size() == 1);
     std::size_t work = 0;
     for (const workload::Scenario& one : scenarios.all())
       work += one.fabric.links.size() + one.program.transfers.size() + one.program.operations.size();

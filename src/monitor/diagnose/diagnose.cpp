@@ -24,7 +24,9 @@ void rank(Causes& causes) {
 }
 
 void fold_symptoms(const Scene& scene, Causes& causes) {
-  std::ranges::stable_sort(causes, {}, [](const Cause& cause) { return std::tuple(cause.may_follow, cause.verdict, -cause.weight); });
+  std::ranges::stable_sort(causes, {}, [](const Cause& cause) {
+    return std::tuple(cause.may_follow, cause.verdict, -cause.weight);
+  });
   Causes kept;
   for (Cause& cause : causes) {
     const auto explains = [&](const Cause& other) {
@@ -60,7 +62,8 @@ void fold_crowds(Causes& causes) {
     if (rest.evidence.size() < most_evidence) rest.evidence.push_back(cause.message);
     rest.key = rest.code + ":more";
     rest.message = fmt::format("{} more places have this fault.", count + 1 - limits::most_alike);
-    rest.remedy = "So many have a common cause: check the description, and what was last changed on all of them.";
+    rest.remedy =
+        "So many have a common cause: check the description, and what was last changed on all of them.";
     rest.effect = {};
     rest.uncosted = "these are several faults";
     rest.places.insert(rest.places.end(), cause.places.begin(), cause.places.end());
@@ -77,14 +80,18 @@ void name_jobs(const Scene& scene, Cause& cause) {
   for (const Port port : cause.ports) {
     const End& lower = scene.ends[port].tier <= scene.far(port).tier ? scene.ends[port] : scene.far(port);
     if (lower.is_nic()) cause.servers.push_back(lower.server);
-    if (!lower.is_nic() && boxes.insert(lower.siblings.first).second) behind.insert(servers_behind(scene, port));
+    if (!lower.is_nic() && boxes.insert(lower.siblings.first).second)
+      behind.insert(servers_behind(scene, port));
   }
   std::ranges::sort(cause.servers);
   for (const Job& job : scene.jobs) {
     const auto among = [&](const std::vector<cluster::ServerId>& servers) {
-      return std::ranges::count_if(job.servers, [&](auto own) { return std::ranges::binary_search(servers, own); });
+      return std::ranges::count_if(job.servers,
+                                   [&](auto own) { return std::ranges::binary_search(servers, own); });
     };
-    const auto crosses = [&](const auto& servers) { return among(servers) > 0 && among(servers) < std::ssize(job.servers); };
+    const auto crosses = [&](const auto& servers) {
+      return among(servers) > 0 && among(servers) < std::ssize(job.servers);
+    };
     if (job.end >= cause.began && (among(cause.servers) > 0 || std::ranges::any_of(behind, crosses)))
       cause.jobs.push_back(job.run.id);
   }
@@ -98,7 +105,8 @@ void name_tenants(const Scene& scene, Cause& cause) {
     for (const cluster::ServerId server : job.servers) tenants.insert(scene.network.tenant_of(server));
   }
   for (std::size_t i = 0; scene.jobs.empty() && i < std::min(cause.ports.size(), limits::most_alike); ++i) {
-    for (const cluster::ServerId server : servers_behind(scene, cause.ports[i])) tenants.insert(scene.network.tenant_of(server));
+    for (const cluster::ServerId server : servers_behind(scene, cause.ports[i]))
+      tenants.insert(scene.network.tenant_of(server));
   }
   tenants.erase("");
   cause.tenants.assign(tenants.begin(), tenants.end());
@@ -127,26 +135,36 @@ Causes find_causes(const Scene& scene, const std::vector<Probe>& probes, base::F
 
 }  // namespace
 
-Diagnosis diagnose(const Network& network, const History& history, Span span, const DiagnoseOptions& options) {
+Diagnosis diagnose(const Network& network, const History& history, Span span,
+                   const DiagnoseOptions& options) {
   Diagnosis result{.span = span};
-  for (const cluster::Fabric& fabric : network.cluster().fabrics) result.ports_planned += fabric.ports().size();
+  for (const cluster::Fabric& fabric : network.cluster().fabrics)
+    result.ports_planned += fabric.ports().size();
   const std::optional<Span> extent = history.extent();
   if (!extent || extent->until <= span.from || extent->from >= span.until) {
-    result.unseen.push_back({"no-samples", base::Severity::warning, "There are no samples of this time.", {},
-                             extent ? fmt::format("They run from {} to {}.", show_time(extent->from), show_time(extent->until))
-                                    : "Start the agents: see docs/agent.md."});
+    result.unseen.push_back(
+        {"no-samples",
+         base::Severity::warning,
+         "There are no samples of this time.",
+         {},
+         extent ? fmt::format("They run from {} to {}.", show_time(extent->from), show_time(extent->until))
+                : "Start the agents: see docs/agent.md."});
     return result;
   }
-  const Scene scene(network, history, {std::max(span.from, extent->from), std::min(span.until, extent->until)});
+  const Scene scene(network, history,
+                    {std::max(span.from, extent->from), std::min(span.until, extent->until)});
   result.span = scene.span;
   result.step = scene.step;
   for (Port port = 0; port < scene.ports(); ++port) result.ports_seen += scene.seen(port) ? 1 : 0;
   const std::vector<Probe> probes = history.probes(scene.span);
   result.unseen = blind_spots(scene, !probes.empty());
   if (span.until - scene.span.until > usual_span / 5) {
-    result.unseen.push_back({"stale-samples", base::Severity::warning,
-                             fmt::format("The samples end at {}; nothing later is known.", show_time(scene.span.until)),
-                             {}, "Check the agents and the server."});
+    result.unseen.push_back(
+        {"stale-samples",
+         base::Severity::warning,
+         fmt::format("The samples end at {}; nothing later is known.", show_time(scene.span.until)),
+         {},
+         "Check the agents and the server."});
   }
   int runs = simulations_per_call;
   for (Cause& cause : find_causes(scene, probes, result.unseen)) {

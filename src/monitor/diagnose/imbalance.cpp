@@ -18,7 +18,8 @@ double chance_of(const std::vector<double>& loads, double flows) {
   const double sum = std::accumulate(loads.begin(), loads.end(), 0.0);
   const auto links = static_cast<double>(loads.size());
   double exponent = 0;
-  for (const double load : loads) exponent -= load > 0 ? flows * load / sum * std::log(load / sum * links) : 0;
+  for (const double load : loads)
+    exponent -= load > 0 ? flows * load / sum * std::log(load / sum * links) : 0;
   for (std::size_t i = 1; i < loads.size(); ++i) exponent += std::log1p(flows / static_cast<double>(i));
   return std::exp(std::min(0.0, exponent));
 }
@@ -29,7 +30,8 @@ double fastest_flow(const Scene& scene, const End& box, double anywhere) {
   double fastest = 0;
   for (Port port = box.siblings.first; port < box.siblings.end; ++port) {
     if (scene.far(port).is_nic())
-      fastest = std::fmax(fastest, scene.now(scene.load(scene.ends[port].reverse)) * scene.far(port).bits_per_second);
+      fastest = std::fmax(fastest,
+                          scene.now(scene.load(scene.ends[port].reverse)) * scene.far(port).bits_per_second);
   }
   return fastest > 0 ? fastest : anywhere;
 }
@@ -56,7 +58,8 @@ void judge(const Scene& scene, std::vector<Port> uplinks, double fastest_nic, Ca
   const double flows = std::floor(bits / fastest_flow(scene, box, fastest_nic));
   const bool unfair = flows >= 1 && chance_of(loads, flows) < limits::chance;
   const bool fell = now <= limits::narrowed * before;
-  const std::size_t began = fell ? onset(filled, [&](double links) { return links < (now + before) / 2; }) : 0;
+  const std::size_t began =
+      fell ? onset(filled, [&](double links) { return links < (now + before) / 2; }) : 0;
   // Flows that end leave links empty, but put nothing more on the others.
   const bool moved = fell && loads[0] > then[0] && !scene.jobs.empty() &&
                      !jobs_changed(scene, servers_behind(scene, uplinks[0]), began);
@@ -68,18 +71,25 @@ void judge(const Scene& scene, std::vector<Port> uplinks, double fastest_nic, Ca
   cause.may_follow = true;
   cause.weight = 1 - (now / std::fmax(before, now));
   if (!fell && loads[0] < limits::saturated) cause.severity = base::Severity::warning;
-  cause.message = fmt::format("{} crowds its traffic onto about {:.0f} of its {} uplinks.", name, now, uplinks.size());
-  cause.evidence.push_back(fmt::format("{} sends {} (before: {}), while {} sends {} (before: {}).",
-      name_of(scene, uplinks[0]), gbps(scene, uplinks[0], loads[0]), gbps(scene, uplinks[0], then[0]),
-      name_of(scene, uplinks.back()), gbps(scene, uplinks[0], loads.back()), gbps(scene, uplinks[0], then.back())));
-  if (moved) cause.evidence.push_back(fmt::format("The same jobs filled {:.1f} uplinks before, and fill {:.1f} now.", before, now));
+  cause.message =
+      fmt::format("{} crowds its traffic onto about {:.0f} of its {} uplinks.", name, now, uplinks.size());
+  cause.evidence.push_back(fmt::format(
+      "{} sends {} (before: {}), while {} sends {} (before: {}).", name_of(scene, uplinks[0]),
+      gbps(scene, uplinks[0], loads[0]), gbps(scene, uplinks[0], then[0]), name_of(scene, uplinks.back()),
+      gbps(scene, uplinks[0], loads.back()), gbps(scene, uplinks[0], then.back())));
+  if (moved)
+    cause.evidence.push_back(
+        fmt::format("The same jobs filled {:.1f} uplinks before, and fill {:.1f} now.", before, now));
   if (unfair) {
-    cause.evidence.push_back(fmt::format("It carries at least {} flows. A fair hash spreads them so badly less than "
-                                         "once in a million times.", figure(flows)));
+    cause.evidence.push_back(
+        fmt::format("It carries at least {} flows. A fair hash spreads them so badly less than "
+                    "once in a million times.",
+                    figure(flows)));
   }
-  cause.remedy = fmt::format("On {}, check that every uplink is a next hop, that the hash takes in the UDP source port, "
-                             "and that its seed differs from its neighbours'. The fullest is {}.", name,
-                             spot_of(scene, uplinks[0]));
+  cause.remedy = fmt::format(
+      "On {}, check that every uplink is a next hop, that the hash takes in the UDP source port, "
+      "and that its seed differs from its neighbours'. The fullest is {}.",
+      name, spot_of(scene, uplinks[0]));
   cause.effect = {box.planned.fabric, {}, 0};
   for (auto i = static_cast<std::size_t>(std::lround(now)); i < uplinks.size(); ++i)
     cause.effect.links.push_back(scene.ends[uplinks[i]].planned.id);
@@ -92,7 +102,8 @@ void find_hash_imbalance(const Scene& scene, Causes& causes) {
   double fastest_nic = 0;
   for (Port port = 0; port < scene.ports(); ++port) {
     const End& end = scene.ends[port];
-    if (end.is_nic()) fastest_nic = std::fmax(fastest_nic, std::fmin(scene.now(scene.load(port)), 1) * end.bits_per_second);
+    if (end.is_nic())
+      fastest_nic = std::fmax(fastest_nic, std::fmin(scene.now(scene.load(port)), 1) * end.bits_per_second);
   }
   std::vector<bool> faulty(scene.ports());
   for (const Cause& cause : causes) {
@@ -102,7 +113,8 @@ void find_hash_imbalance(const Scene& scene, Causes& causes) {
     const End& box = scene.ends[first];
     std::vector<Port> uplinks;
     for (Port port = first; !box.is_nic() && port < box.siblings.end; ++port) {
-      const bool alike = uplinks.empty() || scene.ends[port].bits_per_second == scene.ends[uplinks[0]].bits_per_second;
+      const bool alike =
+          uplinks.empty() || scene.ends[port].bits_per_second == scene.ends[uplinks[0]].bits_per_second;
       if (scene.far(port).tier > box.tier && alike && !faulty[port] && known(scene.now(scene.load(port))))
         uplinks.push_back(port);
     }

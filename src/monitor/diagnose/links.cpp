@@ -23,7 +23,8 @@ State state_of(const Scene& scene, Port port) {
   std::array<double, 2> counted{};
   double falls = 0;
   for (std::size_t i = 0; i < scene.steps; ++i) {
-    const double up = std::fmin(value_at(scene.at(port, Metric::up), i), value_at(scene.at(other, Metric::up), i));
+    const double up =
+        std::fmin(value_at(scene.at(port, Metric::up), i), value_at(scene.at(other, Metric::up), i));
     const double near = or_zero(value_at(scene.at(port, Metric::link_downs), i));
     const double distant = or_zero(value_at(scene.at(other, Metric::link_downs), i));
     const bool fell = up == 0 && state.down_steps == 0 && state.ever_up;
@@ -58,7 +59,8 @@ std::string both_spots(const Scene& scene, Port port) {
 void join_by_device(const Scene& scene, Causes& causes) {
   std::map<std::pair<Verdict, std::string>, std::vector<std::pair<std::size_t, Port>>> groups;
   for (std::size_t i = 0; i < causes.size(); ++i) {
-    for (const Port port : causes[i].ports) groups[{causes[i].verdict, device_of(scene, port)}].emplace_back(i, port);
+    for (const Port port : causes[i].ports)
+      groups[{causes[i].verdict, device_of(scene, port)}].emplace_back(i, port);
   }
   std::vector<bool> gone(causes.size());
   Causes joined;
@@ -75,7 +77,8 @@ void join_by_device(const Scene& scene, Causes& causes) {
       for (const auto& [index, port] : members) {
         gone[index] = true;
         ports.push_back(port);
-        if (scene.ends[port].planned.fabric == effect.fabric) effect.links.push_back(scene.ends[port].planned.id);
+        if (scene.ends[port].planned.fabric == effect.fabric)
+          effect.links.push_back(scene.ends[port].planned.id);
       }
       Cause& cause = joined.emplace_back(cause_at(scene, key.first, ports, first.began));
       cause.key = cause.code + ":" + key.second;
@@ -85,8 +88,8 @@ void join_by_device(const Scene& scene, Causes& causes) {
       cause.message = fmt::format("{} of the {} links of {} have the same fault, so the device is the cause.",
                                   ports.size(), all, key.second);
       cause.evidence = {"For one: " + first.message};
-      cause.remedy = fmt::format("Check the power, the log and the port settings of {}. Begin at {}.", key.second,
-                                 spot_of(scene, ports[0]));
+      cause.remedy = fmt::format("Check the power, the log and the port settings of {}. Begin at {}.",
+                                 key.second, spot_of(scene, ports[0]));
     }
   }
   for (std::size_t i = 0; i < causes.size(); ++i) {
@@ -102,14 +105,15 @@ std::optional<Cause> link_down(const Scene& scene, Port port, const State& state
   if (state.down_steps == 0 || !stayed || (state.down_steps == 1 && (!silent || scene.steps > 1))) return {};
   Cause cause = link_cause(scene, Verdict::link_down, port, state.ever_up ? state.down_since : 0);
   cause.message = fmt::format("The link between {} is down.", link_of(scene, port));
-  cause.evidence.push_back(state.ever_up ? fmt::format("Before, it carried {}.",
-                                                       gbps(scene, port, scene.before(scene.load(port))))
-                                         : "It was down all through this span.");
+  cause.evidence.push_back(
+      state.ever_up ? fmt::format("Before, it carried {}.", gbps(scene, port, scene.before(scene.load(port))))
+                    : "It was down all through this span.");
   if (state.downs >= limits::flaps)
     cause.evidence.push_back(fmt::format("It was lost {} times before it stayed down.", figure(state.downs)));
   if (!state.ever_up) cause.severity = base::Severity::warning;
-  cause.remedy = fmt::format("Check that neither port is shut down, then reseat or replace the cable between {}.",
-                             both_spots(scene, port));
+  cause.remedy =
+      fmt::format("Check that neither port is shut down, then reseat or replace the cable between {}.",
+                  both_spots(scene, port));
   return cause;
 }
 
@@ -140,8 +144,9 @@ std::optional<Cause> degraded_link(const Scene& scene, Port port) {
                                 figure(speed), figure(planned));
     cause.evidence.push_back(fmt::format("{} reports that speed, and sends {}.", name_of(scene, end),
                                          gbps(scene, end, scene.now(scene.load(end)))));
-    cause.remedy = fmt::format("Check the speed set at {}. If it is right, a lane is lost: reseat or replace the cable.",
-                               both_spots(scene, port));
+    cause.remedy =
+        fmt::format("Check the speed set at {}. If it is right, a lane is lost: reseat or replace the cable.",
+                    both_spots(scene, port));
     return cause;
   }
   return {};

@@ -10,7 +10,7 @@ namespace {
 struct Signs {
   std::vector<std::string> evidence;
   std::size_t began = limits::most_steps;
-  double errors = 0;    ///< A second, if they are too many.
+  double errors = 0;     ///< A second, if they are too many.
   bool optical = false;  ///< The light or FEC shows it, and not only damaged packets.
 
   void add(std::string text, std::size_t step) {
@@ -38,8 +38,9 @@ Signs signs_at(const Scene& scene, Port port, const Peers& mended) {
   const Series light = while_up(scene, port, Metric::rx_power_dbm, room);
   const double floor = std::fmax(limits::dim_dbm, scene.before(light) - limits::faded_db);
   if (scene.now(light) < floor) {
-    signs.add(fmt::format("Its light is {:.1f} dBm; before: {}.", scene.now(light), figure(scene.before(light))),
-              onset(light, [&](double dbm) { return dbm < floor; }));
+    signs.add(
+        fmt::format("Its light is {:.1f} dBm; before: {}.", scene.now(light), figure(scene.before(light))),
+        onset(light, [&](double dbm) { return dbm < floor; }));
   }
 
   const Series fec = while_up(scene, port, Metric::fec_corrected, room);
@@ -48,9 +49,10 @@ Signs signs_at(const Scene& scene, Port port, const Peers& mended) {
   const double risen = std::max(limits::stands_out * usual, 1000 * limits::errors_per_bit * bits);
   const double most = std::fmin(limits::mended_per_bit * bits, known(scene.before(fec)) ? risen : not_known);
   if (scene.now(fec) > most) {
-    signs.add(fmt::format("FEC mends {:.1e} errors a bit; before: {:.1e}; its peers: {:.1e}.", scene.now(fec) / bits,
-                          or_zero(scene.before(fec)) / bits, or_zero(mended.usual(port))),
-              onset(fec, [&](double rate) { return rate > most; }));
+    signs.add(
+        fmt::format("FEC mends {:.1e} errors a bit; before: {:.1e}; its peers: {:.1e}.",
+                    scene.now(fec) / bits, or_zero(scene.before(fec)) / bits, or_zero(mended.usual(port))),
+        onset(fec, [&](double rate) { return rate > most; }));
   }
   signs.optical = !signs.evidence.empty();
 
@@ -60,9 +62,10 @@ Signs signs_at(const Scene& scene, Port port, const Peers& mended) {
     const double allowed = signs.optical ? 0 : limits::errors_per_bit * bits;
     if (!(scene.now(errors) > allowed)) continue;
     signs.errors = std::max(signs.errors, scene.now(errors));
-    signs.add(fmt::format("It receives {} {} a second; before: {}.", figure(scene.now(errors)),
-                          metric == Metric::rx_errors ? "damaged packets or symbols" : "blocks that FEC cannot mend",
-                          figure(scene.before(errors))),
+    signs.add(fmt::format(
+                  "It receives {} {} a second; before: {}.", figure(scene.now(errors)),
+                  metric == Metric::rx_errors ? "damaged packets or symbols" : "blocks that FEC cannot mend",
+                  figure(scene.before(errors))),
               onset(errors, [&](double rate) { return rate > allowed; }));
   }
   return signs;
@@ -74,7 +77,8 @@ bool passed_on(const Scene& scene, Port port, const Signs& signs) {
   const cluster::IdRange upstream = scene.far(port).siblings;
   for (Port other = upstream.first; other < upstream.end; ++other) {
     const double own = scene.now(other, Metric::rx_errors);
-    const bool source = own > signs.errors || (own == signs.errors && scene.now(other, Metric::fec_uncorrected) > 0);
+    const bool source =
+        own > signs.errors || (own == signs.errors && scene.now(other, Metric::fec_uncorrected) > 0);
     if (other != scene.ends[port].reverse && source) return true;
   }
   return false;
@@ -87,15 +91,17 @@ Cause optics_cause(const Scene& scene, Port port, Signs signs) {
   cause.weight = signs.errors;
   cause.hurts = signs.errors > 0;
   if (!cause.hurts) cause.severity = base::Severity::warning;
-  cause.message = fmt::format("The signal that {} receives from {} is {}.", name_of(scene, port),
-                              name_of(scene, end.reverse),
-                              cause.hurts ? "bad, and packets are lost" : "weak, though no packet is lost yet");
-  cause.remedy = fmt::format("Clean the connectors at {} and {}. If it stays, replace the sending module, at the "
-                             "latter, then the cable.",
-                             spot_of(scene, port), spot_of(scene, end.reverse));
+  cause.message = fmt::format(
+      "The signal that {} receives from {} is {}.", name_of(scene, port), name_of(scene, end.reverse),
+      cause.hurts ? "bad, and packets are lost" : "weak, though no packet is lost yet");
+  cause.remedy = fmt::format(
+      "Clean the connectors at {} and {}. If it stays, replace the sending module, at the "
+      "latter, then the cable.",
+      spot_of(scene, port), spot_of(scene, end.reverse));
   // Each error is taken to cost one packet of a full link.
   const double packets = end.bits_per_second / 8 / static_cast<double>(scene.spec_of(port).mtu);
-  if (cause.hurts) cause.effect = {end.planned.fabric, {end.planned.id}, 100, coarse_loss(signs.errors / packets)};
+  if (cause.hurts)
+    cause.effect = {end.planned.fabric, {end.planned.id}, 100, coarse_loss(signs.errors / packets)};
   cause.uncosted = "no packet is lost yet";
   return cause;
 }
@@ -112,14 +118,16 @@ void find_bad_optics(const Scene& scene, Causes& causes) {
     if (signs.evidence.empty() || passed_on(scene, port, signs)) continue;
     const bool optical = signs.optical;
     Cause cause = optics_cause(scene, port, std::move(signs));
-    const auto same = std::ranges::find_if(causes, [&](const Cause& other) { return on_link(scene, other, port); });
+    const auto same =
+        std::ranges::find_if(causes, [&](const Cause& other) { return on_link(scene, other, port); });
     if (same == causes.end()) {
       causes.push_back(std::move(cause));
       continue;
     }
     // A signal that faded first is why the link flaps.
-    const bool deeper = (same->verdict == Verdict::link_flap && optical && cause.began + limits::together < same->began) ||
-                        (same->verdict == Verdict::bad_optics && cause.weight > same->weight);
+    const bool deeper =
+        (same->verdict == Verdict::link_flap && optical && cause.began + limits::together < same->began) ||
+        (same->verdict == Verdict::bad_optics && cause.weight > same->weight);
     if (deeper) std::swap(*same, cause);
     same->hurts = same->hurts || cause.hurts;
     same->severity = std::min(same->severity, cause.severity);

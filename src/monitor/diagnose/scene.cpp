@@ -9,12 +9,11 @@ namespace {
 
 using enum Metric;
 
-constexpr std::array wanted{tx_bytes,      rx_bytes,        tx_pauses,  rx_pauses,       paused_us,
-                            pausing_us,    ecn_marks,       cnps_sent,  cnps_received,   sequence_errors,
-                            timeouts,      tx_discards,     rx_discards, rx_errors,      fec_corrected,
-                            fec_uncorrected, link_downs,    watchdog_events, up,         speed_gbps,
-                            rx_power_dbm,  tx_peak_gbps,    rx_peak_gbps, gpu_busy,      gpu_clock_mhz,
-                            gpu_celsius};
+constexpr std::array wanted{
+    tx_bytes,      rx_bytes,        tx_pauses,       rx_pauses,       paused_us,   pausing_us,  ecn_marks,
+    cnps_sent,     cnps_received,   sequence_errors, timeouts,        tx_discards, rx_discards, rx_errors,
+    fec_corrected, fec_uncorrected, link_downs,      watchdog_events, up,          speed_gbps,  rx_power_dbm,
+    tx_peak_gbps,  rx_peak_gbps,    gpu_busy,        gpu_clock_mhz,   gpu_celsius};
 
 constexpr std::size_t tiers = 8;
 
@@ -25,7 +24,8 @@ double either(double first, double second) { return known(first) ? first : secon
 double quantile(std::vector<double> values, double share) {
   std::erase_if(values, [](double value) { return !known(value); });
   if (values.empty()) return not_known;
-  const auto at = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
+  const auto at =
+      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
   std::ranges::nth_element(values, at);
   return *at;
 }

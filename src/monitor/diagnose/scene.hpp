@@ -95,9 +95,7 @@ class Scene {
 
   [[nodiscard]] bool seen(Port port) const { return port_rows_[port] != none; }
   [[nodiscard]] Series at(Port port, Metric metric) const { return row(port_rows_[port], metric); }
-  [[nodiscard]] Series at_gpu(cluster::GpuId gpu, Metric metric) const {
-    return row(gpu_rows_[gpu], metric);
-  }
+  [[nodiscard]] Series at_gpu(cluster::GpuId gpu, Metric metric) const { return row(gpu_rows_[gpu], metric); }
 
   /// The share of its planned speed that a port sends at, as either end of its link tells.
   [[nodiscard]] Series load(Port port) const { return Series(loads_).subspan(port * steps, steps); }
@@ -109,7 +107,9 @@ class Scene {
 
   /// Medians, so that one odd step changes nothing: of the last fifth, and of the first third.
   [[nodiscard]] double now(Series series) const { return median(series, recent, steps); }
-  [[nodiscard]] double before(Series series) const { return median(series, 0, std::min(recent, (steps + 2) / 3)); }
+  [[nodiscard]] double before(Series series) const {
+    return median(series, 0, std::min(recent, (steps + 2) / 3));
+  }
   [[nodiscard]] double now(Port port, Metric metric) const { return now(at(port, metric)); }
   [[nodiscard]] double before(Port port, Metric metric) const { return before(at(port, metric)); }
 

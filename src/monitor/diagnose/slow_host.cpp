@@ -11,12 +11,14 @@ using cluster::GpuId;
 std::vector<GpuId> gpus_of(const cluster::Cluster& cluster, const std::vector<cluster::ServerId>& servers) {
   std::vector<GpuId> gpus;
   for (const cluster::ServerId server : servers) {
-    for (GpuId i = 0; i < cluster.kind_of(server).gpus; ++i) gpus.push_back(cluster.servers[server].first_gpu + i);
+    for (GpuId i = 0; i < cluster.kind_of(server).gpus; ++i)
+      gpus.push_back(cluster.servers[server].first_gpu + i);
   }
   return gpus;
 }
 
-void blame(const Scene& scene, GpuId gpu, std::size_t began, double share, std::string evidence, Causes& causes) {
+void blame(const Scene& scene, GpuId gpu, std::size_t began, double share, std::string evidence,
+           Causes& causes) {
   const cluster::ServerId server = scene.network.cluster().server_of_gpu[gpu];
   const Place place = scene.network.place_of_gpu(gpu);
   const std::string key = "host-not-network:" + place.device;
@@ -34,10 +36,13 @@ void blame(const Scene& scene, GpuId gpu, std::size_t began, double share, std::
                               place.port, place.device, percent(share));
   cause.evidence.push_back(std::move(evidence));
   if (const Series heat = scene.at_gpu(gpu, Metric::gpu_celsius); known(scene.now(heat)))
-    cause.evidence.push_back(fmt::format("It is at {:.0f} C; before: {}.", scene.now(heat), figure(scene.before(heat))));
+    cause.evidence.push_back(
+        fmt::format("It is at {:.0f} C; before: {}.", scene.now(heat), figure(scene.before(heat))));
   const std::string rack = scene.network.rack_of(server);
-  cause.remedy = fmt::format("Drain {}{}, and see why with 'nvidia-smi -q -d PERFORMANCE': cooling, a power cap, or "
-                             "another process.", place.device, rack.empty() ? "" : " (rack " + rack + ")");
+  cause.remedy = fmt::format(
+      "Drain {}{}, and see why with 'nvidia-smi -q -d PERFORMANCE': cooling, a power cap, or "
+      "another process.",
+      place.device, rack.empty() ? "" : " (rack " + rack + ")");
   cause.effect = {.speed_percent = coarse_percent(share), .gpu = gpu};
 }
 
@@ -50,7 +55,8 @@ void compare(const Scene& scene, const std::vector<GpuId>& gpus, bool in_job, Ca
     // An idle GPU lowers its clock.
     const bool works = known(scene.now(busy)) ? scene.now(busy) > limits::held : in_job;
     clocks.push_back(works ? scene.now(scene.at_gpu(gpu, Metric::gpu_clock_mhz)) : not_known);
-    changes.push_back(works && scene.before(busy) > limits::held ? scene.now(busy) / scene.before(busy) : not_known);
+    changes.push_back(works && scene.before(busy) > limits::held ? scene.now(busy) / scene.before(busy)
+                                                                 : not_known);
   }
   const double clock = quantile(clocks, 0.75);
   const double change = quantile(changes, 0.5);
@@ -62,7 +68,8 @@ void compare(const Scene& scene, const std::vector<GpuId>& gpus, bool in_job, Ca
     if (clocks[i] < floor) {
       blame(scene, gpus[i], onset(own, [&](double mhz) { return mhz < floor; }), clocks[i] / clock,
             fmt::format("Its clock is {} MHz; before: {}; its peers: {}.", figure(clocks[i]),
-                        figure(scene.before(own)), figure(clock)), causes);
+                        figure(scene.before(own)), figure(clock)),
+            causes);
     } else if (in_job && change < 1 - limits::slower && changes[i] > limits::straggling * change &&
                changes[i] > 1 - limits::slower) {
       const std::size_t usual = std::ranges::find(changes, change) - changes.begin();
@@ -70,8 +77,10 @@ void compare(const Scene& scene, const std::vector<GpuId>& gpus, bool in_job, Ca
       const double middle = (scene.now(waiting) + scene.before(waiting)) / 2;
       const std::size_t count = causes.size();
       blame(scene, gpus[i], onset(waiting, [&](double share) { return share < middle; }), change / changes[i],
-            fmt::format("It is busy for {} of the time (before: {}), while its peers fell to {} and wait for it.",
-                        percent(scene.now(busy)), percent(scene.before(busy)), percent(scene.now(waiting))), causes);
+            fmt::format(
+                "It is busy for {} of the time (before: {}), while its peers fell to {} and wait for it.",
+                percent(scene.now(busy)), percent(scene.before(busy)), percent(scene.now(waiting))),
+            causes);
       if (causes.size() > count) causes.back().may_follow = true;
     }
   }

@@ -20,13 +20,16 @@ std::optional<Slowdown> slowdown_of(const Scene& scene, const Job& job) {
   if (!job.running || job.nics.empty() || end > scene.recent) return {};
   const double before = median(job.pace, first, end);
   const double now = scene.now(job.pace);
-  if (!(now < (1 - limits::slower) * before) || before * 8 < limits::active * limits::active * scene.ends[job.nics[0]].bits_per_second)
+  if (!(now < (1 - limits::slower) * before) ||
+      before * 8 < limits::active * limits::active * scene.ends[job.nics[0]].bits_per_second)
     return {};
   std::vector<double> jumps;
-  for (std::size_t i = first + 1; i < scene.steps; ++i) jumps.push_back(std::abs(job.pace[i] - job.pace[i - 1]));
+  for (std::size_t i = first + 1; i < scene.steps; ++i)
+    jumps.push_back(std::abs(job.pace[i] - job.pace[i - 1]));
   // For normal scatter, the median jump is 0.95 sigma, and a median of n scatters by 1.25 sigma over root n.
-  const double scatter = quantile(jumps, 0.5) / 0.95 * 1.25 *
-                         std::sqrt((1.0 / static_cast<double>(width)) + (1.0 / static_cast<double>(end - first)));
+  const double scatter =
+      quantile(jumps, 0.5) / 0.95 * 1.25 *
+      std::sqrt((1.0 / static_cast<double>(width)) + (1.0 / static_cast<double>(end - first)));
   if (!(before - now > limits::sigmas * scatter)) return {};
   const double middle = (before + now) / 2;
   const std::size_t began = onset(job.pace, [&](double pace) { return pace < middle; });
@@ -54,11 +57,14 @@ void describe_network(const Scene& scene, const Job& job, Cause& cause) {
   const auto cnps = means(scene, job, [&](Port nic) { return scene.at(nic, Metric::cnps_received); });
   const auto peaks = means(scene, job, [&](Port nic) { return scene.at(nic, Metric::tx_peak_gbps); });
   if (known(held.first))
-    cause.evidence.push_back(fmt::format("Its NICs are held for {} of the time; before: {}.", percent(held.first), percent(held.second)));
+    cause.evidence.push_back(fmt::format("Its NICs are held for {} of the time; before: {}.",
+                                         percent(held.first), percent(held.second)));
   if (known(cnps.first))
-    cause.evidence.push_back(fmt::format("Each gets {} CNPs a second; before: {}.", figure(cnps.first), figure(cnps.second)));
+    cause.evidence.push_back(
+        fmt::format("Each gets {} CNPs a second; before: {}.", figure(cnps.first), figure(cnps.second)));
   if (known(peaks.first))
-    cause.evidence.push_back(fmt::format("Their bursts reach {} Gb/s; before: {}.", figure(peaks.first), figure(peaks.second)));
+    cause.evidence.push_back(
+        fmt::format("Their bursts reach {} Gb/s; before: {}.", figure(peaks.first), figure(peaks.second)));
 }
 
 /// A job that began just then, if this one has met more congestion since.
@@ -66,8 +72,9 @@ const Job* new_neighbour(const Scene& scene, const Job& job, const Slowdown& slo
   const auto rose = [&](const std::pair<double, double>& figures) {
     return figures.first / slow.now > figures.second / slow.before * (1 + limits::slower);
   };
-  const bool congested = rose(means(scene, job, [&](Port nic) { return scene.held(nic); })) ||
-                         rose(means(scene, job, [&](Port nic) { return scene.at(nic, Metric::cnps_received); }));
+  const bool congested =
+      rose(means(scene, job, [&](Port nic) { return scene.held(nic); })) ||
+      rose(means(scene, job, [&](Port nic) { return scene.at(nic, Metric::cnps_received); }));
   const auto found = std::ranges::find_if(scene.jobs, [&](const Job& other) {
     return other.running && other.first > 0 && jobs_changed(scene, other.servers, slow.began) &&
            other.first + limits::together >= slow.began && other.first <= slow.began + limits::together;
@@ -86,7 +93,8 @@ void explain_slow_jobs(const Scene& scene, Causes& causes, base::Findings& notes
                                          percent(1 - (slow->now / slow->before)), figure(slow->now * 8e-9),
                                          figure(slow->before * 8e-9));
     const auto hits = [&](const Cause& cause) { return std::ranges::count(cause.jobs, id) > 0; };
-    auto cause = std::ranges::find_if(causes, [&](const Cause& own) { return hits(own) && own.hurts && own.began > 0; });
+    auto cause = std::ranges::find_if(
+        causes, [&](const Cause& own) { return hits(own) && own.hurts && own.began > 0; });
     if (cause == causes.end()) {
       cause = std::ranges::find_if(causes, [&](const Cause& own) {
         return could_explain(own, slow->began) && own.verdict != Verdict::host_not_network;
@@ -97,9 +105,12 @@ void explain_slow_jobs(const Scene& scene, Causes& causes, base::Findings& notes
       if (cause->verdict != Verdict::unknown) cause->severity = base::Severity::error;
       cause->evidence.push_back(text);
     } else if (const Job* other = new_neighbour(scene, job, *slow)) {
-      notes.push_back({"shared-links", base::Severity::note,
-                       fmt::format("{} It has met more congestion since job {} began, which is no fault.", text, other->run.id),
-                       {}, "Place the two under different leaves, if it matters."});
+      notes.push_back({"shared-links",
+                       base::Severity::note,
+                       fmt::format("{} It has met more congestion since job {} began, which is no fault.",
+                                   text, other->run.id),
+                       {},
+                       "Place the two under different leaves, if it matters."});
     } else {
       Cause& unknown = causes.emplace_back(cause_at(scene, Verdict::unknown, {}, slow->began));
       unknown.key += ":" + id;
@@ -108,8 +119,9 @@ void explain_slow_jobs(const Scene& scene, Causes& causes, base::Findings& notes
       unknown.message = fmt::format("Job {} is slower, and no cause is seen in the network or the GPUs.", id);
       unknown.evidence.push_back(text);
       describe_network(scene, job, unknown);
-      unknown.remedy = "See what could not be seen, below the alerts. If bursts are as fast as before, look at the job "
-                       "itself first: its data loader, its storage, or a new phase.";
+      unknown.remedy =
+          "See what could not be seen, below the alerts. If bursts are as fast as before, look at the job "
+          "itself first: its data loader, its storage, or a new phase.";
       unknown.uncosted = "the cause is not known";
     }
   }

@@ -25,7 +25,8 @@ class Waits {
       const Port other = scene.ends[port].reverse;
       const double fired = (scene.ends[port].is_nic() ? 0 : watchdogs(scene, port)) +
                            (scene.ends[other].is_nic() ? watchdogs(scene, other) : 0);
-      stalled_[port] = (held >= limits::stalled && held >= limits::starved * (held + sent)) || fired >= limits::flaps;
+      stalled_[port] =
+          (held >= limits::stalled && held >= limits::starved * (held + sent)) || fired >= limits::flaps;
       if (stalled_[port]) all.push_back(port);
     }
   }
@@ -68,7 +69,8 @@ class Waits {
     for (std::set<Port> passed; passed.insert(port).second;) {
       const std::vector<Port> next = after(port);
       if (next.empty()) return {};
-      port = *std::ranges::max_element(next, {}, [&](Port own) { return or_zero(scene_->now(scene_->held(own))); });
+      port = *std::ranges::max_element(next, {},
+                                       [&](Port own) { return or_zero(scene_->now(scene_->held(own))); });
     }
     std::map<Port, Port> came_from;
     std::vector<Port> open{port};
@@ -96,12 +98,13 @@ std::size_t stalled_since(const Scene& scene, Port port) {
 }
 
 std::string stall_of(const Scene& scene, Port port) {
-  std::string text = fmt::format("{} is held for {}{} of the time (before: {}), and sends {} (before: {}).",
-                                 name_of(scene, port), scene.timed(port) ? "" : "up to ",
-                                 percent(scene.now(scene.held(port))), percent(scene.before(scene.held(port))),
-                                 gbps(scene, port, scene.now(scene.load(port))),
-                                 gbps(scene, port, scene.before(scene.load(port))));
-  if (watchdogs(scene, port) > 0) text += fmt::format(" Its watchdog fired {} times.", figure(watchdogs(scene, port)));
+  std::string text = fmt::format(
+      "{} is held for {}{} of the time (before: {}), and sends {} (before: {}).", name_of(scene, port),
+      scene.timed(port) ? "" : "up to ", percent(scene.now(scene.held(port))),
+      percent(scene.before(scene.held(port))), gbps(scene, port, scene.now(scene.load(port))),
+      gbps(scene, port, scene.before(scene.load(port))));
+  if (watchdogs(scene, port) > 0)
+    text += fmt::format(" Its watchdog fired {} times.", figure(watchdogs(scene, port)));
   return text;
 }
 
@@ -122,23 +125,28 @@ Cause storm(const Scene& scene, const std::vector<Port>& held) {
   origins.reserve(held.size());
   for (const Port port : held) origins.push_back(scene.ends[port].reverse);
   Cause cause = cause_at(scene, Verdict::pfc_storm, origins, stalled_since(scene, held[0]));
-  cause.message = fmt::format("A pause storm comes from {}, which waits for nothing itself.", names_of(scene, origins));
+  cause.message =
+      fmt::format("A pause storm comes from {}, which waits for nothing itself.", names_of(scene, origins));
   cause.evidence.push_back(stall_of(scene, held[0]));
   cause.remedy = fmt::format(
-      fmt::runtime(scene.ends[origins[0]].is_nic()
-          ? "Shut down {} to free the fabric. Then drain the server, and reset the NIC at {}. A PFC watchdog contains the next one."
-          : "Shut down {} so that routes avoid the link. Then check the buffers and the log at {}."),
+      fmt::runtime(
+          scene.ends[origins[0]].is_nic()
+              ? "Shut down {} to free the fabric. Then drain the server, and reset the NIC at {}. A PFC "
+                "watchdog contains the next one."
+              : "Shut down {} so that routes avoid the link. Then check the buffers and the log at {}."),
       spot_of(scene, held[0]), spot_of(scene, origins[0]));
   return cause;
 }
 
 Cause deadlock(const Scene& scene, const std::vector<Port>& cycle) {
   Cause cause = cause_at(scene, Verdict::pfc_deadlock, cycle, stalled_since(scene, cycle[0]));
-  cause.message = fmt::format("{} switch ports wait for each other in a circle: {}.", cycle.size(), names_of(scene, cycle));
+  cause.message = fmt::format("{} switch ports wait for each other in a circle: {}.", cycle.size(),
+                              names_of(scene, cycle));
   for (const Port port : cycle) cause.evidence.push_back(stall_of(scene, port));
-  cause.remedy = fmt::format("Shut down {} and bring it up again, to break the circle. Then find the routes that "
-                             "close it, often a detour round a lost link, and turn on the PFC watchdog.",
-                             spot_of(scene, cycle[0]));
+  cause.remedy = fmt::format(
+      "Shut down {} and bring it up again, to break the circle. Then find the routes that "
+      "close it, often a detour round a lost link, and turn on the PFC watchdog.",
+      spot_of(scene, cycle[0]));
   return cause;
 }
 
@@ -146,11 +154,15 @@ Cause hidden_storm(const Scene& scene, const std::vector<Port>& held) {
   Cause cause = storm(scene, held);
   cause.key = cause.code;
   cause.may_follow = true;
-  cause.message = fmt::format("{} stalled by switches that report nothing: a pause storm or a deadlock lies at or "
-                              "beyond {}.", base::counted(std::ssize(held), "port") + (held.size() == 1 ? " is" : " are"),
-                              base::join(cause.where, "and", 4));
-  cause.remedy = fmt::format("From {}, follow the ports that receive pauses to the one that only sends them. With "
-                             "switch counters, the origin is named.", spot_of(scene, cause.ports[0]));
+  cause.message = fmt::format(
+      "{} stalled by switches that report nothing: a pause storm or a deadlock lies at or "
+      "beyond {}.",
+      base::counted(std::ssize(held), "port") + (held.size() == 1 ? " is" : " are"),
+      base::join(cause.where, "and", 4));
+  cause.remedy = fmt::format(
+      "From {}, follow the ports that receive pauses to the one that only sends them. With "
+      "switch counters, the origin is named.",
+      spot_of(scene, cause.ports[0]));
   return cause;
 }
 
@@ -164,10 +176,12 @@ Reason reason_beyond(const Scene& scene, Port port) {
   bool hidden = false;
   for (Port out = next.siblings.first; out < next.siblings.end; ++out) {
     if (out == scene.ends[port].reverse) continue;
-    const double speed = std::fmin(scene.now(out, Metric::speed_gbps) * 1e9 / scene.ends[out].bits_per_second, 1);
+    const double speed =
+        std::fmin(scene.now(out, Metric::speed_gbps) * 1e9 / scene.ends[out].bits_per_second, 1);
     const double waits = scene.now(scene.held(out));
     // To hold a port for that long, a way out must be sending or held for about as long.
-    if (speed > 0 && (or_zero(scene.now(scene.load(out))) / speed) + or_zero(waits) >= limits::saturated * held &&
+    if (speed > 0 &&
+        (or_zero(scene.now(scene.load(out))) / speed) + or_zero(waits) >= limits::saturated * held &&
         scene.now(scene.load(port)) > 0)
       return Reason::congestion;
     hidden = hidden || !known(waits);

@@ -1,0 +1,93 @@
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "monitor/diagnose/diagnose.hpp"
+#include "monitor/diagnose/times.hpp"
+
+namespace closwright::monitor {
+namespace {
+
+/// `lead` begins the first line, and as many spaces each other one.
+std::string paragraph(std::string lead, const std::string& text) {
+  constexpr std::size_t width = 100;
+  const std::string indent(lead.size(), ' ');
+  const std::string safe = base::printable(text);
+  std::string all;
+  std::string line = std::move(lead);
+  for (const std::string_view word : base::split(safe, ' ')) {
+    if (line.size() > indent.size() && line.size() + word.size() >= width)
+      all += std::exchange(line, indent) + "\n";
+    line += fmt::format("{}{}", line.size() > indent.size() ? " " : "", word);
+  }
+  return all + line + "\n";
+}
+
+std::string cost_of(const Alert& alert) {
+  if (alert.costs.empty()) return "not simulated: " + alert.uncosted + ".";
+  std::vector<std::string> parts;
+  parts.reserve(alert.costs.size());
+  for (const Alert::Cost& cost : alert.costs)
+    parts.push_back(fmt::format("{} {:+.1f}%", cost.job, cost.slowdown * 100));
+  return "simulated, in the time of the description's jobs: " + base::join(parts, "and", 4) + ".";
+}
+
+}  // namespace
+
+base::Json to_json(const Alert& alert) {
+  base::Json places = base::Json::array();
+  for (const Place& place : alert.places) places.push_back({{"device", place.device}, {"port", place.port}});
+  base::Json costs = base::Json::array();
+  for (const Alert::Cost& cost : alert.costs)
+    costs.push_back({{"job", cost.job}, {"slowdown", cost.slowdown}});
+  return {{"code", alert.code},
+          {"severity", name_of(alert.severity)},
+          {"message", alert.message},
+          {"where", alert.where},
+          {"remedy", alert.remedy},
+          {"key", alert.key},
+          {"places", places},
+          {"since_ms", alert.since},
+          {"evidence", alert.evidence},
+          {"jobs", alert.jobs},
+          {"tenants", alert.tenants},
+          {"costs", costs},
+          {"uncosted", alert.costs.empty() ? base::Json(alert.uncosted) : base::Json()}};
+}
+
+base::Json to_json(const Diagnosis& diagnosis) {
+  base::Json alerts = base::Json::array();
+  for (const Alert& alert : diagnosis.alerts) alerts.push_back(to_json(alert));
+  return {{"from_ms", diagnosis.span.from},
+          {"until_ms", diagnosis.span.until},
+          {"step_ms", diagnosis.step},
+          {"ports_seen", diagnosis.ports_seen},
+          {"ports_planned", diagnosis.ports_planned},
+          {"alerts", alerts},
+          {"findings", base::to_json(diagnosis.unseen)}};
+}
+
+std::string summary(const Diagnosis& diagnosis) {
+  if (diagnosis.ports_seen == 0 && diagnosis.alerts.empty())
+    return "Nothing can be said: no planned port has samples of this time.\n";
+  std::string text = fmt::format(
+      "{} from {} to {}, with {} of {} seen.\n",
+      diagnosis.alerts.empty() ? "No fault" : base::counted(std::ssize(diagnosis.alerts), "alert"),
+      show_time(diagnosis.span.from), show_time(diagnosis.span.until),
+      base::grouped(static_cast<std::int64_t>(diagnosis.ports_seen)),
+      base::counted(static_cast<std::int64_t>(diagnosis.ports_planned), "port"));
+  for (const Alert& alert : diagnosis.alerts) {
+    text += fmt::format("\n{} {}, since {}{}\n", name_of(alert.severity), alert.code, show_time(alert.since),
+                        alert.since <= diagnosis.span.from ? " or earlier" : "");
+    text += paragraph("  ", alert.message);
+    for (const std::string& evidence : alert.evidence) text += paragraph("  - ", evidence);
+    if (!alert.jobs.empty()) text += paragraph("  Jobs:    ", base::join(alert.jobs));
+    if (!alert.tenants.empty()) text += paragraph("  Tenants: ", base::join(alert.tenants));
+    text += paragraph("  Cost:    ", cost_of(alert)) + paragraph("  Remedy:  ", alert.remedy);
+  }
+  return text;
+}
+
+}  // namespace closwright::monitor
