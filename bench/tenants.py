@@ -1,53 +1,57 @@
 #!/usr/bin/env python3
-"""Measures the commands of a tenant's life, beside 1,000 tenants on 16,384 GPUs.
+"""Measures how long `tenant verify` takes to write all configs, read them back and prove tenants apart.
 
-Each row is one whole process. A change includes working out the configs before and after it.
+Each tenant has two servers, half the cluster apart. The other servers are one service that all use.
+Each row is the fastest of --repeat runs of a whole process.
 """
 
 import argparse
 import tempfile
 from pathlib import Path
 
-from packet import measure, result_of
+from packet import fastest, measure
 
 DESCRIPTION = """\
 servers:
-  gpu: {{model: dgx-h100, count: 2048}}
+  gpu: {{model: dgx-h100, names: "h[1-{servers}]"}}
 fabrics:
-  net: {{transport: {transport}, topology: rail-optimized}}
+  net: {{topology: rail-optimized}}
 services:
-  store: {{servers: "gpu-[2041-2048]"}}
+  store: {{servers: "h[{first_free}-{servers}]", id: 2}}
 tenants:
 """
-TENANTS = 1000
-STEPS = ["list", "add new --gpus 64 --uses store", "grow new --gpus 64", "shrink new --gpus 64", "remove new"]
+TENANT = '  t{0}: {{servers: "h[{0},{1}]", id: {2}, uses: [store]}}\n'
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=Path(__file__).parent.parent / "build/closwright")
-    program = parser.parse_args().binary.resolve()
-    tenants = "".join(
-        f'  t{i}: {{servers: "gpu-[{2 * i + 1}-{2 * i + 2}]", id: {i + 2}, uses: [store]}}\n'
-        for i in range(TENANTS)
-    )
-    print("| transport | command | CPU s | wall s | peak MB |")
-    print("|---|---|--:|--:|--:|")
-    for transport in ["roce", "infiniband"]:
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            text = DESCRIPTION.format(transport=transport) + tenants
-            (folder / "c.yaml").write_text(text)
-            for step in STEPS:
-                action, *rest = step.split()
-                run = measure([str(program), "tenant", action, "c.yaml", *rest, "--json"], folder)
-                result_of(run)
-                print(
-                    f"| {transport} | {step} | {run.cpu_s:.2f} | {run.wall_s:.2f} | {run.peak_mb:.0f} |",
-                    flush=True,
-                )
-            if (folder / "c.yaml").read_text() != text:
-                raise SystemExit("the description is not as it was")
+    parser.add_argument("--gpus", type=int, default=16384, help="a multiple of 8")
+    parser.add_argument("--tenants", type=int, default=1000)
+    parser.add_argument("--dialects", default="sonic,cumulus,frr,eos,huawei,h3c")
+    parser.add_argument("--repeat", type=int, default=3)
+    arguments = parser.parse_args()
+
+    count = arguments.tenants
+    text = DESCRIPTION.format(servers=arguments.gpus // 8, first_free=2 * count + 1)
+    text += "".join(TENANT.format(n, n + count, n + 2) for n in range(1, count + 1))
+    runs = {"InfiniBand": ["--set", "fabrics.net.transport=infiniband"]}
+    for dialect in arguments.dialects.split(","):
+        for isolation in ("acl", "vrf"):
+            runs[f"{dialect}, {isolation}"] = [
+                "--target",
+                dialect,
+                "--set",
+                f"config.fabrics.net.isolation={isolation}",
+            ]
+    print("| run | CPU s | wall s | peak MB |")
+    print("|---|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as name:
+        Path(name, "c.yaml").write_text(text)
+        for title, options in runs.items():
+            command = [str(arguments.binary.resolve()), "tenant", "verify", "c.yaml", "--json", *options]
+            run = fastest([measure(command, Path(name)) for _ in range(arguments.repeat)])
+            print(f"| {title} | {run.cpu_s:.2f} | {run.wall_s:.2f} | {run.peak_mb:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

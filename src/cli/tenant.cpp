@@ -33,8 +33,8 @@ Command tenant_list_command() {
 
 std::vector<Command> tenant_commands() {
   return {
-      tenant_add_command(),    tenant_grow_command(), tenant_shrink_command(),
-      tenant_remove_command(), tenant_list_command(), tenant_neighbours_command(),
+      tenant_add_command(),  tenant_grow_command(),       tenant_shrink_command(), tenant_remove_command(),
+      tenant_list_command(), tenant_neighbours_command(), tenant_verify_command(),
   };
 }
 

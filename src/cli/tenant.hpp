@@ -10,5 +10,6 @@ Command tenant_grow_command();
 Command tenant_shrink_command();
 Command tenant_remove_command();
 Command tenant_neighbours_command();
+Command tenant_verify_command();
 
 }  // namespace closwright::cli

@@ -6,6 +6,7 @@ import { Migrate } from "./migrate";
 import { Neighbours } from "./neighbours";
 import type { StudyProps } from "./study";
 import { TunePage } from "./tune";
+import { Verify } from "./verify";
 
 /** By the `kind` that the program gives to `report::study_page`. */
 export const studies: Record<string, FunctionComponent<StudyProps<never>>> = {
@@ -14,5 +15,6 @@ export const studies: Record<string, FunctionComponent<StudyProps<never>>> = {
   advise: Advise,
   audit: Audit,
   migrate: Migrate,
+  verify: Verify,
   neighbours: Neighbours,
 };
