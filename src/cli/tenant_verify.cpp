@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <future>
+#include <thread>
 
 #include "base/json.hpp"
 #include "base/text.hpp"
@@ -60,6 +62,23 @@ std::string dialect_of(const Arguments& arguments) {
   return name;
 }
 
+/// Parsing takes most of the time, so each core takes a run of the files.
+void read_back(std::string_view target, std::span<const config::File> files,
+               std::vector<formats::Observation>& all) {
+  const auto read = [target](std::span<const config::File> own) {
+    std::vector<formats::Observation> seen;
+    for (const config::File& file : own)
+      std::ranges::move(verify::observe_text(std::string(target) + '/' + file.path, file.content),
+                        std::back_inserter(seen));
+    return seen;
+  };
+  const std::size_t share = (files.size() / std::max(std::thread::hardware_concurrency(), 1U)) + 1;
+  std::vector<std::future<std::vector<formats::Observation>>> parts;
+  for (std::size_t first = 0; first < files.size(); first += share)
+    parts.push_back(std::async(read, files.subspan(first, std::min(share, files.size() - first))));
+  for (auto& part : parts) std::ranges::move(part.get(), std::back_inserter(all));
+}
+
 std::vector<formats::Observation> own_configs(const config::Intent& intent, const std::string& dialect,
                                               base::Findings& findings) {
   std::vector<formats::Observation> all;
@@ -70,9 +89,7 @@ std::vector<formats::Observation> own_configs(const config::Intent& intent, cons
     const config::Target& target = *config::find_target(fabric.infiniband ? "opensm" : name);
     config::Output output(intent, target.name);
     target.write(intent, std::vector{&fabric}, output);
-    for (const config::File& file : output.files)
-      std::ranges::move(verify::observe_text(std::string(target.name) + '/' + file.path, file.content),
-                        std::back_inserter(all));
+    read_back(target.name, output.files, all);
     std::ranges::copy_if(output.findings(), std::back_inserter(findings), [](const base::Finding& finding) {
       return finding.code == "management-key" || finding.message.find("'allow'") != std::string::npos;
     });

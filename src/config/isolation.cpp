@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "base/text.hpp"
 #include "config/steps.hpp"
@@ -43,16 +44,20 @@ class Isolator {
   void isolate() {
     if (fabric_.overlay) check_overlaps();
     for (Switch& box : fabric_.switches) {
-      std::map<std::pair<int, std::uint32_t>, std::vector<SwitchPort*>> by_id_and_group;
+      std::map<std::tuple<int, std::uint32_t, cluster::ServerId>, std::vector<SwitchPort*>> by_id_and_group;
       for (SwitchPort& port : box.ports) {
         if (port.server == none) continue;
         const MemberId member = intent_.hosts[port.server].member;
-        by_id_and_group[{member == none ? 1 : spec_of(member).id, group_of_[port.server]}].push_back(&port);
+        const std::uint32_t group = group_of_[port.server];
+        // Servers in no group are apart from each other, so none may use another's source address.
+        const bool alone = member != none && group == none && !groups_[member].empty();
+        by_id_and_group[{member == none ? 1 : spec_of(member).id, group, alone ? port.server : none}]
+            .push_back(&port);
       }
       std::vector<MemberId> vrf_members;
       for (const auto& [key, ports] : by_id_and_group) {
         const MemberId member = intent_.hosts[ports.front()->server].member;
-        add_filter(box, member, key.second, ports);
+        add_filter(box, member, std::get<1>(key), ports);
         if (!fabric_.overlay || member == none) continue;
         if (vrf_members.empty() || vrf_members.back() != member) vrf_members.push_back(member);
         for (SwitchPort* port : ports) port->vrf = static_cast<std::uint32_t>(vrf_members.size() - 1);
@@ -175,6 +180,8 @@ class Isolator {
       if (fabric_.overlay && own.groups.empty() && own.partners.empty()) return;
       filter = {fmt::format("T{}", own.spec->id), own.spec->id};
       if (group != none) filter.name += fmt::format("_G{}", group + 1);
+      if (group == none && !own.groups.empty())
+        filter.name += fmt::format("_P{}_{}", ports.front()->number, ports.front()->part);
       Prefixes sources;
       for (const SwitchPort* port : ports) {
         if (port->address) sources.push_back(port->address->network());

@@ -82,6 +82,11 @@ class Dialects(Case):
                 # The seven open pairs, and both web servers with the database.
                 self.assertEqual(result["pairs"], {"reachable": 9, "blocked": 19})
 
+    def test_servers_in_no_group_cannot_pose_as_each_other(self) -> None:
+        red = 'red: {servers: "h[1-4]", uses: [store], groups: {web: h1}}'
+        result = self.verify(RAILS + f"services: {{store: {{servers: h7}}}}\ntenants: {{{red}}}")
+        self.assertEqual((result["errors"], result["pairs"]["reachable"]), (set(), 4))
+
     def test_without_its_last_rule_an_acl_leaks_unless_it_denies_by_itself(self) -> None:
         last = {
             "sonic": r'"PACKET_ACTION": "DROP"',

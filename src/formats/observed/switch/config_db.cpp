@@ -112,8 +112,9 @@ void unwrap(Statement& entry) {
 
 bool is_config_db(const Capture& capture) {
   if (!base::trim(capture.lines.front().text).starts_with('{')) return false;
-  constexpr std::array tables{"\"DEVICE_METADATA"sv, "\"PORT"sv,      "\"BUFFER_POOL"sv,  "\"BUFFER_PG"sv,
-                              "\"PORT_QOS_MAP"sv,    "\"ACL_TABLE"sv, "\"WRED_PROFILE"sv, "\"INTERFACE"sv};
+  constexpr std::array tables{"\"DEVICE_METADATA"sv, "\"PORT"sv,         "\"BUFFER_POOL"sv,
+                              "\"BUFFER_PG"sv,       "\"PORT_QOS_MAP"sv, "\"ACL_TABLE"sv,
+                              "\"WRED_PROFILE"sv,    "\"INTERFACE"sv,    "\"ACL_RULE"sv};
   return std::ranges::any_of(capture.lines, [&](const Line& line) {
     return std::ranges::any_of(tables, [&](std::string_view table) {
       const std::size_t at = line.text.find(table);

@@ -158,7 +158,7 @@ class Reader {
     while (!words.done()) {
       const bool least = words.take("min-prefix-len");
       require(least || words.take("max-prefix-len"));
-      (least ? entry.shortest : entry.longest) = static_cast<int>(number_of(words.next(), 32));
+      one_of(least, entry.shortest, entry.longest) = static_cast<int>(number_of(words.next(), 32));
       if (entry.longest < entry.shortest) entry.longest = 32;
     }
   }

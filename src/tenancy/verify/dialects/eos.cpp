@@ -156,7 +156,7 @@ void read_port_line(const Statement& line, const Reading& reading, Interface& po
   } else if (words.take_any({"vrf forwarding", "vrf"})) {
     port.vrf = reading.mention(words.last(), line);
   } else if (line.is_any({"ip access-group * in", "ip access-group * out"})) {
-    (line.word(3) == "in" ? port.in : port.out) = {reading.mention(line.word(2), line)};
+    one_of(line.word(3) == "in", port.in, port.out) = {reading.mention(line.word(2), line)};
   } else if (line.is("shutdown", after_no(line))) {
     port.down = line.is("shutdown");
   } else if (words.take("switchport access vlan")) {

@@ -18,7 +18,7 @@ void read_neighbour(const Statement& line, const View& view) {
   Peer& peer = view.reading.peer(words.next(), line);
   if (words.take("interface")) words.take("v6only");
   if (words.take("activate")) {
-    (view.evpn ? peer.evpn : peer.ipv4) = on;
+    one_of(view.evpn, peer.evpn, peer.ipv4) = on;
   } else if (words.take("shutdown")) {
     peer.down = on;
   } else if (on && words.take("remote-as")) {
@@ -27,7 +27,7 @@ void read_neighbour(const Statement& line, const View& view) {
     if (!words.done()) peer.group = words.last();
   } else if (on && !view.evpn && words.take("route-map")) {
     const Mention map = view.reading.mention(words.next(), line);
-    (words.last() == "in" ? peer.map_in : peer.map_out) = map;
+    one_of(words.last() == "in", peer.map_in, peer.map_out) = map;
   } else {
     require(
         words.done() ||

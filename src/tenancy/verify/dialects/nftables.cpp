@@ -110,9 +110,9 @@ class Table {
     for (const std::string& value : values(words)) {
       Box& box = boxes.emplace_back(whole);
       if (field.ends_with("addr")) {
-        (field == "saddr" ? box.source : box.destination) = Pattern::of(prefix_of(value));
+        one_of(field == "saddr", box.source, box.destination) = Pattern::of(prefix_of(value));
       } else if (field.ends_with("port")) {
-        (field == "sport" ? box.source_port : box.destination_port) = ports_of(value);
+        one_of(field == "sport", box.source_port, box.destination_port) = ports_of(value);
       } else {
         require(value != "ip");
         box.protocol = protocol_of(value);

@@ -17,6 +17,12 @@ inline void require(bool understood) {
   if (!understood) throw NotUnderstood();
 }
 
+/// For assigning to. GCC 12 can lose the temporaries on the right of `(first ? a : b) = ...`.
+template <class T>
+T& one_of(bool first, T& a, T& b) {
+  return first ? a : b;
+}
+
 // Each of these throws NotUnderstood.
 std::uint32_t number_of(std::string_view word, std::uint32_t most = 0xffffffff);
 std::uint32_t asn_of(std::string_view word);

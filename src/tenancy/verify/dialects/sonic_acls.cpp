@@ -24,11 +24,11 @@ void read_field(const Statement& field, Fields& rule) {
   } else if (name == "ether_type") {
     rule.ipv4 = rule.ipv4 && number_of(value) == 0x0800;
   } else if (name == "src_ip" || name == "dst_ip") {
-    (name == "src_ip" ? match.box.source : match.box.destination) = Pattern::of(prefix_of(value));
+    one_of(name == "src_ip", match.box.source, match.box.destination) = Pattern::of(prefix_of(value));
   } else if (name == "ip_protocol") {
     match.box.protocol = protocol_of(value);
   } else if (starts_with_any(name, {"l4_src_port", "l4_dst_port"})) {
-    (name.starts_with("l4_src") ? match.source_ports : match.destination_ports) = {ports_of(value)};
+    one_of(name.starts_with("l4_src"), match.source_ports, match.destination_ports) = {ports_of(value)};
     rule.has_ports = true;
   } else if (name == "tcp_flags") {
     const std::size_t slash = value.find('/');

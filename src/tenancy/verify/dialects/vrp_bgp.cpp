@@ -17,7 +17,7 @@ void read_peer(const Statement& line, const View& view) {
   require(view.vrf == main_vrf);
   Peer& peer = view.reading.peer(words.next(), line);
   if (words.take("enable")) {
-    (view.evpn ? peer.evpn : peer.ipv4) = on;
+    one_of(view.evpn, peer.evpn, peer.ipv4) = on;
   } else if (words.take("ignore")) {
     peer.down = on;
   } else if (on && words.take("as-number")) {
@@ -26,7 +26,7 @@ void read_peer(const Statement& line, const View& view) {
     peer.group = words.last();
   } else if (on && !view.evpn && words.take("route-policy")) {
     const Mention map = view.reading.mention(words.next(), line);
-    (words.last() == "import" ? peer.map_in : peer.map_out) = map;
+    one_of(words.last() == "import", peer.map_in, peer.map_out) = map;
   } else if (words.take("connect-interface")) {
     // Comware ends its tunnels where its EVPN sessions run from.
     if (view.comware && words.peek().starts_with("Loop")) view.reading.device.tunnel_source = words.last();
