@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <fstream>
 #include <future>
 #include <thread>
 
@@ -9,6 +10,7 @@
 #include "cli/terminal.hpp"
 #include "config/infiniband/subnets.hpp"
 #include "config/target.hpp"
+#include "formats/observed/switch/opensm.hpp"
 #include "report/study_page.hpp"
 #include "tenancy/verify/verify.hpp"
 
@@ -97,6 +99,24 @@ std::vector<formats::Observation> own_configs(const config::Intent& intent, cons
   return all;
 }
 
+/// Our readers see through Windows' line ends and encodings. OpenSM does not.
+void doubt_if_not_plain(formats::Observation& seen) {
+  const auto* partitions = seen.as<formats::Partitions>();
+  if (std::error_code ignored;
+      partitions == nullptr || !std::filesystem::is_regular_file(seen.where.file, ignored))
+    return;
+  std::ifstream file(seen.where.file, std::ios::binary);
+  int number = 1;
+  for (std::string line; std::getline(file, line); ++number) {
+    line.resize(std::min(line.find('#'), line.size()));
+    if (std::ranges::all_of(line, [](char c) { return c == '\t' || (c >= ' ' && c <= '~'); })) continue;
+    auto doubted = std::make_shared<formats::Partitions>(*partitions);
+    doubted->doubt = {number, "save it as ASCII with Unix line ends"};
+    seen.content = std::move(doubted);
+    return;
+  }
+}
+
 std::vector<formats::Observation> given_configs(const Arguments& arguments, base::Findings& findings) {
   if (!arguments.targets.empty()) {
     throw base::InputError({"--target"}, "it chooses the configs to write and check, and some were given",
@@ -104,6 +124,7 @@ std::vector<formats::Observation> given_configs(const Arguments& arguments, base
   }
   const std::vector<std::filesystem::path> paths(arguments.paths.begin(), arguments.paths.end());
   formats::Observations seen = formats::observe(paths);
+  std::ranges::for_each(seen.all, doubt_if_not_plain);
   std::vector<std::string> skipped;
   for (const std::filesystem::path& path : seen.unknown) {
     if (std::ranges::count(paths, path) > 0)

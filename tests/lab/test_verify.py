@@ -133,6 +133,26 @@ class Dialects(Case):
         self.assertEqual(result["pairs"]["reachable"], 9)
         self.assertIn("NO_ROCE denies it", result["gaps"][0]["example"]["path"][-1]["action"])
 
+    def test_a_route_through_a_service_is_a_relay(self) -> None:
+        folder = self.write(RAILS + TENANTS, "eos")
+        leaf = folder / "leaf-3.cfg"
+        text = leaf.read_text()
+        store = ipaddress.ip_address(re.findall(r"(?s)to h7 .*?ip address (\S+)/", text)[0]) + 1
+        text = re.sub(r"(ip access-list T(20|30)\n)", r"\1   0 permit ip any any\n", text)
+        # Blue's own table leads to the service, whose table leads to all.
+        text = re.sub(r"(to h6 .*\n)", r"\1   vrf SIDE\n", text)
+        leaf.write_text(text + f"ip route vrf SIDE 0.0.0.0/0 egress-vrf default {store}\n")
+        relayed = [leak for leak in self.verify(RAILS + TENANTS, folder)["leaks"] if leak["how"] == "relayed"]
+        self.assertIn(("h6", "h1"), pairs_of(relayed, "senders", "receivers"))
+
+    def test_a_free_server_that_reaches_a_tunnel_s_end_leaks(self) -> None:
+        result = self.edited(RAILS + TENANTS + VRFS, "huawei", "traffic-policy UNASSIGNED inbound", "")
+        self.assertEqual({(leak["how"], leak["senders"]) for leak in result["leaks"]}, {("tunnel", "h8")})
+
+    def test_ports_of_one_vlan_reach_each_other_whatever_their_acls(self) -> None:
+        result = self.edited(RAILS + TENANTS, "h3c", r"route(\n description to h[34] )", r"bridge\1")
+        self.assertEqual(pairs_of(result["leaks"], "senders", "receivers"), {("h3", "h4"), ("h4", "h3")})
+
     def test_what_is_not_known_is_not_proved(self) -> None:
         for target, pattern, new in (
             ("eos", "no switchport", "no switchport\n   service-policy type pbr input X"),
@@ -296,6 +316,11 @@ class RealTools(Case):
         description = RAILS.replace("net: {", "net: {transport: infiniband, ") + TENANTS
         file = self.write(description, "opensm,ibsim") / "net/partitions.conf"
         own = file.read_text()
+        file.write_text(own, newline="\r\n")
+        self.assertEqual(self.verify(description, file.parent)["errors"], {"not-proved"})
+        with infiniband.Subnet(self.folder / "out", "net") as subnet:
+            adapter = next(node for node in subnet.nodes().values() if not node.is_switch)
+            self.assertEqual(subnet.pkeys(adapter), [0xFFFF])
         for more, leaks in (
             ("", False),
             ("again=0x8014 : ALL_CAS=lim ;\n", False),
