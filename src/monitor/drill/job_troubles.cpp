@@ -66,8 +66,10 @@ void Maker::incast() {
   random_.shuffle(senders);
   senders.resize(std::min(senders.size(), 6 + random_.below(19)));
   Job& job = setting_.jobs.emplace_back(Job{.name = "incast"});
-  for (const NodeId nic : senders)
-    job.transfers.push_back(stage_.connect(nic, receiver, stage_.slice, random_));
+  // Long enough for buffers to fill, or for senders to slow down.
+  const base::Bytes total = std::min(4 * stage_.spec.switch_model.buffer, 100'000 * stage_.spec.mtu);
+  const base::Bytes each = std::max(stage_.slice, total / std::ssize(senders));
+  for (const NodeId nic : senders) job.transfers.push_back(stage_.connect(nic, receiver, each, random_));
   run();
   trouble_.ports = {port};
   blame_links();

@@ -11,7 +11,8 @@ using description::Fault;
 void Maker::storm() {
   if (!stage_.lossless()) refuse("the fabric is lossy, and ignores pauses");
   if (trouble_.ports.empty()) {
-    const bool anywhere = !options_.at.empty() || random_.below(4) == 0;
+    // Adaptive routing goes round a paused link between switches.
+    const bool anywhere = !options_.at.empty() || (random_.below(4) == 0 && stage_.spec.single_path());
     trouble_.ports = {anywhere ? pick_any() : pick_nic()};
   }
   fill_first([&](const Job& /*job*/, const workload::Transfer& transfer) {

@@ -63,7 +63,7 @@ Run simulate(const Stage& stage, const Setting& setting, bool by_packets, base::
   if (setting.fault) {
     Fault& fault = description.faults.emplace_back(*setting.fault);
     // A storm that will end keeps the run going until it is stopped.
-    if (fault.kind == Fault::Kind::pause_storm) fault.until = 2 * stop;
+    if (fault.kind == Fault::Kind::pause_storm && stop != base::never) fault.until = 2 * stop;
     faults.push_back({&fault, setting.ports});
   }
   const workload::Scenario scenario{description,  spec,        stage.cluster, stage.fabric,
@@ -246,15 +246,19 @@ Regime measure(const Stage& stage, const Setting& setting, const Regime* healthy
   Setting moving = setting;
   if (loses) moving.fault.reset();
   Run run = simulate(stage, moving, stage.by_packets, stop);
-  while (std::ranges::count(run.outcome.jobs, base::never, &workload::JobOutcome::end) > 0) {
+  while (moving.lead > base::Time{} ||
+         std::ranges::count(run.outcome.jobs, base::never, &workload::JobOutcome::end) > 0) {
     if (healthy == nullptr) {
       throw base::InputError({stage.description.where.file},
                              "the drill's jobs do not finish even without a fault",
                              "'closwright plan' and 'closwright simulate' say why. Or try another --seed.");
     }
     note_stall(stage, run, moving, regime);
-    // The jobs that are left go on as if the others were not there.
-    if (moving.lead > base::Time{}) moving = {.jobs = moving.jobs};
+    // The jobs that are left go on, at their usual size, as if the others were not there.
+    moving = {.jobs = moving.jobs, .fault = moving.fault, .ports = moving.ports};
+    for (std::size_t job = 0; job < stage.jobs.size() && setting.lead > base::Time{}; ++job) {
+      if (!moving.jobs[job].transfers.empty()) moving.jobs[job] = stage.jobs[job];
+    }
     run = simulate(stage, moving, stage.by_packets, base::never);
   }
   if (!stage.by_packets && setting.jobs.size() > stage.jobs.size()) add_queues(stage, moving, run);
