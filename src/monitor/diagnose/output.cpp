@@ -2,9 +2,11 @@
 
 #include <utility>
 
+#include "base/columns.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "monitor/diagnose/diagnose.hpp"
+#include "monitor/diagnose/cause.hpp"
+#include "monitor/diagnose/job.hpp"
 #include "monitor/diagnose/times.hpp"
 
 namespace closwright::monitor {
@@ -88,6 +90,40 @@ std::string summary(const Diagnosis& diagnosis) {
     text += paragraph("  Cost:    ", cost_of(alert)) + paragraph("  Remedy:  ", alert.remedy);
   }
   return text;
+}
+
+base::Json to_json(const JobComparison& comparison) {
+  const auto period = [&](const std::string& id, Span span, auto column) {
+    base::Json json{{"id", id}, {"from_ms", span.from}, {"until_ms", span.until}};
+    for (const JobComparison::Row& row : comparison.rows) json[row.field] = base::or_null(row.*column);
+    return json;
+  };
+  base::Json json = to_json(comparison.diagnosis);
+  json["job"] = {{"id", comparison.job.id},
+                 {"name", comparison.job.name},
+                 {"verdict", comparison.verdict},
+                 {"pace", base::or_null(comparison.pace)},
+                 {"latest", period(comparison.job.id, comparison.latest, &JobComparison::Row::latest)},
+                 {"good", comparison.good ? period(comparison.good_job, *comparison.good, &JobComparison::Row::good) : base::Json()}};
+  return json;
+}
+
+std::string summary(const JobComparison& comparison) {
+  const JobRun& job = comparison.job;
+  std::string text = paragraph("", fmt::format("Job {}{}: {}. {}", job.id, job.name.empty() ? "" : " (" + job.name + ")", comparison.verdict,
+      comparison.pace ? fmt::format("It moves {} of what it did in its last good period{}.", rules::percent(*comparison.pace),
+                                    comparison.good_job == job.id ? "" : ", as job " + comparison.good_job)
+                      : "There is no earlier period to compare it with."));
+  const auto cell = [](const std::optional<double>& value) { return value ? rules::figure(*value) : "-"; };
+  const std::optional<Span>& good = comparison.good;
+  std::vector<std::vector<std::string>> rows{
+      {"", "good", "latest"},
+      {"from", good ? show_time(good->from) : "-", show_time(comparison.latest.from)},
+      {"until", good ? show_time(good->until) : "-", show_time(comparison.latest.until)}};
+  for (const JobComparison::Row& row : comparison.rows) {
+    if (row.good || row.latest) rows.push_back({row.label, cell(row.good), cell(row.latest)});
+  }
+  return text + "\n" + base::columns(rows, "<>>") + "\n" + summary(comparison.diagnosis);
 }
 
 }  // namespace closwright::monitor
