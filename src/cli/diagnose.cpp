@@ -24,7 +24,8 @@ struct Source {
 };
 
 Source open_source(const Arguments& arguments) {
-  const monitor::Endpoint server{arguments.read_from, arguments.read_token, arguments.read_ca, std::chrono::minutes(1)};
+  const monitor::Endpoint server{arguments.read_from, arguments.read_token, arguments.read_ca,
+                                 std::chrono::minutes(1)};
   if (!server.url.empty() && !arguments.db.empty())
     throw base::InputError({"--db"}, "there is --server too", "Give one of them.");
   if (!server.url.empty()) {
@@ -33,7 +34,8 @@ Source open_source(const Arguments& arguments) {
     return {remote, simulated, !simulated};
   }
   if (!server.token_file.empty() || !server.ca_file.empty())
-    throw base::InputError({"closwright diagnose"}, "--token-file and --ca-file are for --server", "Give its URL.");
+    throw base::InputError({"closwright diagnose"}, "--token-file and --ca-file are for --server",
+                           "Give its URL.");
   std::filesystem::path path = arguments.db;
   if (path.empty()) path = std::filesystem::path(arguments.file).replace_extension(".db");
   const auto store = std::make_shared<monitor::Store>(path, monitor::Store::Access::read);
@@ -48,8 +50,12 @@ class WithJobs final : public monitor::History {
   }
 
   [[nodiscard]] std::optional<Span> extent() const override { return history_->extent(); }
-  [[nodiscard]] monitor::Window read(const monitor::Query& query) const override { return history_->read(query); }
-  [[nodiscard]] std::vector<monitor::Probe> probes(Span span) const override { return history_->probes(span); }
+  [[nodiscard]] monitor::Window read(const monitor::Query& query) const override {
+    return history_->read(query);
+  }
+  [[nodiscard]] std::vector<monitor::Probe> probes(Span span) const override {
+    return history_->probes(span);
+  }
   [[nodiscard]] std::vector<JobRun> jobs(Span span) const override {
     std::vector<JobRun> all = history_->jobs(span);
     std::erase_if(all, [&](const JobRun& job) { return jobs_.contains(job.id); });
@@ -66,7 +72,8 @@ class WithJobs final : public monitor::History {
 
 Span span_of(const Arguments& arguments, const Source& source) {
   const auto given = [](const char* flag, const std::string& text, auto parse) {
-    return text.empty() ? std::nullopt : std::optional(base::located({flag}, "its value", [&] { return parse(text); }));
+    return text.empty() ? std::nullopt
+                        : std::optional(base::located({flag}, "its value", [&] { return parse(text); }));
   };
   const auto from = given("--from", arguments.from, monitor::parse_moment);
   const auto until = given("--until", arguments.until, monitor::parse_moment);
@@ -74,16 +81,19 @@ Span span_of(const Arguments& arguments, const Source& source) {
   if (from && last) throw base::InputError({"--last"}, "there is --from too", "Give one of them.");
   const std::optional<Span> extent = source.history->extent();
   const Millis end = until.value_or(extent && !source.live ? extent->until : monitor::now());
-  const Span span{from.value_or(std::max<Millis>(0, end - last.value_or(arguments.job.empty() ? monitor::usual_span : end))), end};
+  const Span span{from.value_or(std::max<Millis>(
+                      0, end - last.value_or(arguments.job.empty() ? monitor::usual_span : end))),
+                  end};
   if (span.from >= span.until) {
-    throw base::InputError({"--from"}, "it is not before the end, " + monitor::show_time(end), "Give an earlier time.");
+    throw base::InputError({"--from"}, "it is not before the end, " + monitor::show_time(end),
+                           "Give an earlier time.");
   }
   return span;
 }
 
 template <class Result>
-ExitStatus show(const Arguments& arguments, const Project& project, const Source& source, const Result& result,
-                const monitor::Diagnosis& diagnosis) {
+ExitStatus show(const Arguments& arguments, const Project& project, const Source& source,
+                const Result& result, const monitor::Diagnosis& diagnosis) {
   if (arguments.json) {
     base::Json json = to_json(result);
     json["simulated"] = source.simulated;
@@ -93,13 +103,16 @@ ExitStatus show(const Arguments& arguments, const Project& project, const Source
     print_findings(diagnosis.unseen);
   }
   if (diagnosis.ports_seen == 0 && diagnosis.alerts.empty()) return unfinished;
-  return std::ranges::count(diagnosis.alerts, base::Severity::error, &monitor::Alert::severity) > 0 ? found_wanting : done;
+  return std::ranges::count(diagnosis.alerts, base::Severity::error, &monitor::Alert::severity) > 0
+             ? found_wanting
+             : done;
 }
 
 ExitStatus run_diagnose(const Arguments& arguments) {
   const Project project(arguments);
   std::vector<JobRun> jobs;
-  if (!arguments.jobs.empty()) jobs = monitor::read_slurm_jobs(base::read_text(arguments.jobs), arguments.jobs);
+  if (!arguments.jobs.empty())
+    jobs = monitor::read_slurm_jobs(base::read_text(arguments.jobs), arguments.jobs);
   try {
     const Source source = open_source(arguments);
     const Span span = span_of(arguments, source);

@@ -79,6 +79,7 @@ ExitStatus run_serve(const Arguments& arguments) {
   });
   std::optional<Demo> demo;
   if (arguments.demo) demo.emplace(arguments, options);
+  options.slurm = arguments.slurm;
   options.on_listening = [&](const std::string& url) {
     const std::string database = options.database.string();
     print(arguments.json ? base::dump({{"url", url}, {"db", database}}) + "\n"
@@ -104,6 +105,7 @@ Command serve_command() {
           {"--tls-cert", &Arguments::tls_cert, "The server's certificate chain, in PEM", "PATH"},
           {"--tls-key", &Arguments::tls_key, "Its private key, in PEM", "PATH"},
           {"--every", &Arguments::every, "The time between two diagnoses", "TIME", "30s"},
+          {"--slurm", &Arguments::slurm, "Ask squeue, that often, which job runs where"},
           {"--webhook", &Arguments::webhook, "Post alerts there, in Alertmanager's format", "URL"},
           {"--webhook-token-file", &Arguments::webhook_token_file, "Holds its bearer token", "PATH"},
           {"--demo", &Arguments::demo, "Show simulated jobs and faults, on FILE or on 256 GPUs"},

@@ -34,19 +34,22 @@ void copy(const Json& list, std::span<float> values) {
 }
 
 /// Adds an answer that holds the window's metrics from `first` up to `end`.
-void add(const Json& answer, std::size_t first, std::size_t end, std::map<Place, std::size_t>& rows, Window& window) {
+void add(const Json& answer, std::size_t first, std::size_t end, std::map<Place, std::size_t>& rows,
+         Window& window) {
   for (const Json& series : answer.at("series")) {
     const Place place{series.at("device"), series.at("port")};
     const auto [row, fresh] = rows.emplace(place, rows.size());
     if (fresh) {
       window.places.push_back(place);
       window.seconds.resize(rows.size() * window.steps);
-      window.values.resize(window.seconds.size() * window.metrics.size(), std::numeric_limits<float>::quiet_NaN());
+      window.values.resize(window.seconds.size() * window.metrics.size(),
+                           std::numeric_limits<float>::quiet_NaN());
     }
     copy(series.at("seconds"), std::span(window.seconds).subspan(row->second * window.steps, window.steps));
     for (std::size_t metric = first; metric < end; ++metric) {
       const std::size_t at = ((row->second * window.metrics.size()) + metric) * window.steps;
-      copy(series.at(std::string(info(window.metrics[metric]).name)), std::span(window.values).subspan(at, window.steps));
+      copy(series.at(std::string(info(window.metrics[metric]).name)),
+           std::span(window.values).subspan(at, window.steps));
     }
   }
 }
@@ -57,7 +60,8 @@ template <class Read>
 auto Remote::ask(const char* path, const Client::Parameters& parameters, const Read& read) const {
   const Reply reply = client_.get(path, parameters);
   if (!reply.ok()) {
-    throw base::InputError({client_.url()}, reply.problem(), "Check that 'closwright serve' runs there, and that the token may read.");
+    throw base::InputError({client_.url()}, reply.problem(),
+                           "Check that 'closwright serve' runs there, and that the token may read.");
   }
   try {
     return read(Json::parse(reply.body));
@@ -70,7 +74,8 @@ auto Remote::ask(const char* path, const Client::Parameters& parameters, const R
 
 std::optional<Span> Remote::extent() const {
   return ask("/api/v1/status", {}, [](const Json& status) {
-    return status.at("from_ms").is_null() ? std::nullopt : std::optional(Span{status.at("from_ms"), status.at("until_ms")});
+    return status.at("from_ms").is_null() ? std::nullopt
+                                          : std::optional(Span{status.at("from_ms"), status.at("until_ms")});
   });
 }
 
@@ -80,7 +85,8 @@ bool Remote::simulated() const {
 
 Window Remote::read(const Query& query) const {
   base::ensure(query.places.empty() && query.step > 0, "a server is asked for all places");
-  const auto steps = static_cast<std::size_t>((query.span.until - query.span.from + query.step - 1) / query.step);
+  const auto steps =
+      static_cast<std::size_t>((query.span.until - query.span.from + query.step - 1) / query.step);
   Window window{query.span, query.step, steps, query.metrics};
   std::map<Place, std::size_t> rows;
   for (std::size_t first = 0, end = 0; first < query.metrics.size(); first = end) {
@@ -88,7 +94,8 @@ Window Remote::read(const Query& query) const {
     const std::size_t room = first == 0 ? 1 : values_at_once / ((rows.size() * steps) + 1);
     end = std::min(query.metrics.size(), first + std::max<std::size_t>(1, room));
     std::string names;
-    for (std::size_t i = first; i < end; ++i) names.append(i == first ? "" : ",").append(info(query.metrics[i]).name);
+    for (std::size_t i = first; i < end; ++i)
+      names.append(i == first ? "" : ",").append(info(query.metrics[i]).name);
     Client::Parameters parameters = parameters_of(query.span);
     parameters.insert(parameters.end(), {{"step_ms", std::to_string(query.step)}, {"metrics", names}});
     ask("/api/v1/series", parameters, [&](const Json& answer) { add(answer, first, end, rows, window); });
@@ -101,8 +108,8 @@ std::vector<Probe> Remote::probes(Span span) const {
   Millis length = first_slice;
   for (Span slice{span.until, span.until}; slice.from > span.from;) {
     slice = {std::max(span.from, slice.from - length), slice.from};
-    std::vector<Probe> found =
-        ask("/api/v1/probes", parameters_of(slice), [](const Json& answer) { return batch_of(answer, "probes").probes; });
+    std::vector<Probe> found = ask("/api/v1/probes", parameters_of(slice),
+                                   [](const Json& answer) { return batch_of(answer, "probes").probes; });
     if (found.size() * 4 < probes_at_once) length *= 4;
     for (Probe& probe : found) {
       if (probe.span.until <= slice.until || slice.until == span.until) all.push_back(std::move(probe));
@@ -113,7 +120,8 @@ std::vector<Probe> Remote::probes(Span span) const {
 }
 
 std::vector<JobRun> Remote::jobs(Span span) const {
-  return ask("/api/v1/jobs", parameters_of(span), [](const Json& answer) { return batch_of(answer, "jobs").jobs; });
+  return ask("/api/v1/jobs", parameters_of(span),
+             [](const Json& answer) { return batch_of(answer, "jobs").jobs; });
 }
 
 }  // namespace closwright::monitor

@@ -1,7 +1,5 @@
 #pragma once
 
-
-
 #include "monitor/client.hpp"
 #include "monitor/history.hpp"
 

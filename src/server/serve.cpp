@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "monitor/diagnose/diagnose.hpp"
+#include "monitor/diagnose/slurm.hpp"
 #include "monitor/wire.hpp"
 #include "server/alerts.hpp"
 
@@ -68,6 +69,15 @@ class Watch {
   Millis last_ = -1;
 };
 
+void follow_slurm(State& state) {
+  base::Findings skipped;  // A line end in a job's name must not hide the other jobs.
+  std::vector<monitor::JobRun> listed = monitor::read_slurm_jobs(monitor::ask_squeue(), "squeue", &skipped);
+  const Millis now = monitor::now();
+  const std::vector<monitor::JobRun> known = state.store().jobs({now - monitor::hour, now + monitor::hour});
+  for (const monitor::JobRun& job : job_changes(known, std::move(listed), now)) state.store().put(job);
+  state.report("jobs", skipped.empty() ? "" : skipped.front().message);
+}
+
 void check_binding(const Options& options) {
   const Binding& binding = options.binding;
   if (binding.certificate.empty() != binding.key.empty()) {
@@ -102,6 +112,7 @@ void serve(const Options& options, const std::atomic<bool>& stop) {
   chores.every(2000, "database", [&] { store->tidy(options.retention, monitor::now()); });
   chores.every(1000, "description", [&] { state->follow(); });
   chores.every(options.every, "diagnosis", [&] { watch.look(*state); });
+  if (options.slurm) chores.every(options.every, "slurm", [&] { follow_slurm(*state); });
   if (tokens) chores.every(1000, "tokens", [&] { tokens->follow(); });
   if (webhook) chores.every(1000, "delivery", [&] { webhook->deliver(*state); });
   if (options.feed) chores.every(1000, "feed", [&] { options.feed(*state, chores.stop); });

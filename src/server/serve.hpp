@@ -19,6 +19,8 @@ struct Options {
   monitor::Endpoint webhook;       ///< None without a URL.
   monitor::Millis every = 30'000;  ///< Between two diagnoses.
 
+  bool slurm = false;  ///< Ask squeue which job runs where.
+
   /// Gives the history that is read in place of the store. Alerts and usage stay in the store.
   std::function<std::shared_ptr<const monitor::History>(std::shared_ptr<monitor::Store>)> history;
 

@@ -23,18 +23,21 @@ Job laid(const Scene& scene, const JobRun& run) {
 }
 
 /// The last fifth of the span that went as fast as its best, and that ends by `until`.
-std::optional<Span> last_good(const Network& network, const History& history, const JobRun& run, Span span, Millis until) {
+std::optional<Span> last_good(const Network& network, const History& history, const JobRun& run, Span span,
+                              Millis until) {
   if (span.until <= span.from) return {};
   const Scene scene(network, history, span);
   const Job job = laid(scene, run);
   const std::size_t width = scene.steps - scene.recent;
   std::vector<double> medians;
   std::vector<double> means;
-  for (std::size_t first = 0; first + width <= scene.steps && scene.time_of(first + width) <= until; ++first) {
+  for (std::size_t first = 0; first + width <= scene.steps && scene.time_of(first + width) <= until;
+       ++first) {
     medians.push_back(median(job.pace, first, first + width));
     const Series part = Series(job.pace).subspan(first, width);
     // A stretch that reaches into the trouble still has a good median, but not a good end.
-    means.push_back(std::fmin(total(part) / static_cast<double>(std::ranges::count_if(part, known)), part.back()));
+    means.push_back(
+        std::fmin(total(part) / static_cast<double>(std::ranges::count_if(part, known)), part.back()));
   }
   const double best = quantile(medians, 1);
   if (!(best > 0)) return {};
@@ -50,12 +53,15 @@ enum class Over : std::uint8_t { mean, most, least, sum };
 double combine(std::vector<double> values, Over over) {
   std::erase_if(values, [](double value) { return !known(value); });
   if (values.empty()) return not_known;
-  if (over == Over::most || over == Over::least) return quantile(std::move(values), over == Over::most ? 1 : 0);
-  return std::accumulate(values.begin(), values.end(), 0.0) / (over == Over::mean ? static_cast<double>(values.size()) : 1);
+  if (over == Over::most || over == Over::least)
+    return quantile(std::move(values), over == Over::most ? 1 : 0);
+  return std::accumulate(values.begin(), values.end(), 0.0) /
+         (over == Over::mean ? static_cast<double>(values.size()) : 1);
 }
 
 /// The rows of the table, with `latest` set. The first is the pace.
-std::vector<JobComparison::Row> figures(const Network& network, const History& history, const JobRun& run, Span span) {
+std::vector<JobComparison::Row> figures(const Network& network, const History& history, const JobRun& run,
+                                        Span span) {
   const Scene scene(network, history, span);
   const Job job = laid(scene, run);
   const auto usual = [&](Series series) { return median(series, 0, scene.steps); };
@@ -68,7 +74,9 @@ std::vector<JobComparison::Row> figures(const Network& network, const History& h
     std::ranges::transform(job.nics, values.begin(), [&](Port nic) { return usual(of(nic)); });
     return combine(std::move(values), over);
   };
-  const auto counter = [&](Over over, Metric metric) { return nics(over, [&](Port nic) { return scene.at(nic, metric); }); };
+  const auto counter = [&](Over over, Metric metric) {
+    return nics(over, [&](Port nic) { return scene.at(nic, metric); });
+  };
   const auto gpus = [&](Over over, Metric metric) {
     std::vector<double> values;
     for (const cluster::ServerId server : job.servers) {
@@ -79,11 +87,13 @@ std::vector<JobComparison::Row> figures(const Network& network, const History& h
   };
   add("sent_gbps", "Gb/s sent, mean NIC", usual(job.pace) * 8e-9);
   add("peak_gbps", "Gb/s in bursts, mean NIC", counter(Over::mean, Metric::tx_peak_gbps));
-  add("held_percent", "% of time held back, worst NIC", 100 * nics(Over::most, [&](Port nic) { return scene.held(nic); }));
+  add("held_percent", "% of time held back, worst NIC",
+      100 * nics(Over::most, [&](Port nic) { return scene.held(nic); }));
   add("holding_percent", "% of time pausing its leaf, worst NIC",
       100 * nics(Over::most, [&](Port nic) { return scene.held(scene.ends[nic].reverse); }));
   add("cnps_per_s", "CNPs a second, mean NIC", counter(Over::mean, Metric::cnps_received));
-  add("sequence_errors_per_s", "sequence errors a second, all NICs", counter(Over::sum, Metric::sequence_errors));
+  add("sequence_errors_per_s", "sequence errors a second, all NICs",
+      counter(Over::sum, Metric::sequence_errors));
   add("timeouts_per_s", "timeouts a second, all NICs", counter(Over::sum, Metric::timeouts));
   add("rx_errors_per_s", "damaged packets a second, all NICs", counter(Over::sum, Metric::rx_errors));
   add("gpu_busy_percent", "% of time busy, mean GPU", 100 * gpus(Over::mean, Metric::gpu_busy));
@@ -92,9 +102,11 @@ std::vector<JobComparison::Row> figures(const Network& network, const History& h
 }
 
 /// Takes this period for the good one, unless the one so far was faster.
-void consider(JobComparison& result, const std::vector<JobComparison::Row>& rows, Span span, const std::string& id) {
+void consider(JobComparison& result, const std::vector<JobComparison::Row>& rows, Span span,
+              const std::string& id) {
   const double sent = rows.front().latest.value_or(0);
-  if (sent <= 0 || (result.good && result.rows.front().good.value_or(0) >= (1 - limits::slower) * sent)) return;
+  if (sent <= 0 || (result.good && result.rows.front().good.value_or(0) >= (1 - limits::slower) * sent))
+    return;
   result.good = span;
   result.good_job = id;
   result.pace = result.rows.front().latest.value_or(0) / sent;
@@ -117,7 +129,8 @@ void judge(JobComparison& result, bool measured_within) {
   const std::string& id = result.job.id;
   std::vector<Alert>& alerts = result.diagnosis.alerts;
   std::erase_if(alerts, [&](const Alert& alert) { return std::ranges::count(alert.jobs, id) == 0; });
-  const bool explained = std::ranges::count(result.diagnosis.unseen, "shared-links", &base::Finding::code) > 0;
+  const bool explained =
+      std::ranges::count(result.diagnosis.unseen, "shared-links", &base::Finding::code) > 0;
   if (alerts.empty() && is_slower(result) && !(measured_within && explained)) {
     Alert& alert = alerts.emplace_back();
     alert.code = "unknown";
@@ -155,11 +168,15 @@ JobComparison compare_job(const Network& network, const History& history, const 
   JobComparison result{.job = *found};
   const Span own = within(*found, span);
   const Millis length = own.until - own.from;
-  result.latest = {own.until - std::min(length, std::clamp(length / 5, limits::shortest_step, usual_span)), own.until};
+  result.latest = {own.until - std::min(length, std::clamp(length / 5, limits::shortest_step, usual_span)),
+                   own.until};
   result.rows = figures(network, history, *found, result.latest);
   if (!result.rows.front().latest) {
-    throw base::InputError({"--job"}, fmt::format("the NICs of job {} have no samples just before {}", base::quote(id), show_time(own.until)),
-                           "Check that the description has its servers, or choose another time with --until.");
+    throw base::InputError(
+        {"--job"},
+        fmt::format("the NICs of job {} have no samples just before {}", base::quote(id),
+                    show_time(own.until)),
+        "Check that the description has its servers, or choose another time with --until.");
   }
   if (const auto good = last_good(network, history, *found, own, result.latest.from))
     consider(result, figures(network, history, *found, *good), *good, id);
@@ -171,7 +188,8 @@ JobComparison compare_job(const Network& network, const History& history, const 
   // The good period is to be the first third of what is diagnosed.
   const bool fell_within = is_slower(result) && result.good_job == id;
   const Millis back = fell_within ? (own.until - result.good.value_or(own).until) * 3 / 2 : 0;
-  result.diagnosis = diagnose(network, history, {std::max(span.from, own.until - std::max(back, usual_span)), own.until}, options);
+  result.diagnosis = diagnose(
+      network, history, {std::max(span.from, own.until - std::max(back, usual_span)), own.until}, options);
   judge(result, fell_within);
   return result;
 }

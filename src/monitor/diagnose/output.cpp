@@ -99,21 +99,27 @@ base::Json to_json(const JobComparison& comparison) {
     return json;
   };
   base::Json json = to_json(comparison.diagnosis);
-  json["job"] = {{"id", comparison.job.id},
-                 {"name", comparison.job.name},
-                 {"verdict", comparison.verdict},
-                 {"pace", base::or_null(comparison.pace)},
-                 {"latest", period(comparison.job.id, comparison.latest, &JobComparison::Row::latest)},
-                 {"good", comparison.good ? period(comparison.good_job, *comparison.good, &JobComparison::Row::good) : base::Json()}};
+  json["job"] = {
+      {"id", comparison.job.id},
+      {"name", comparison.job.name},
+      {"verdict", comparison.verdict},
+      {"pace", base::or_null(comparison.pace)},
+      {"latest", period(comparison.job.id, comparison.latest, &JobComparison::Row::latest)},
+      {"good", comparison.good ? period(comparison.good_job, *comparison.good, &JobComparison::Row::good)
+                               : base::Json()}};
   return json;
 }
 
 std::string summary(const JobComparison& comparison) {
   const JobRun& job = comparison.job;
-  std::string text = paragraph("", fmt::format("Job {}{}: {}. {}", job.id, job.name.empty() ? "" : " (" + job.name + ")", comparison.verdict,
-      comparison.pace ? fmt::format("It moves {} of what it did in its last good period{}.", rules::percent(*comparison.pace),
-                                    comparison.good_job == job.id ? "" : ", as job " + comparison.good_job)
-                      : "There is no earlier period to compare it with."));
+  std::string text = paragraph(
+      "", fmt::format(
+              "Job {}{}: {}. {}", job.id, job.name.empty() ? "" : " (" + job.name + ")", comparison.verdict,
+              comparison.pace
+                  ? fmt::format("It moves {} of what it did in its last good period{}.",
+                                rules::percent(*comparison.pace),
+                                comparison.good_job == job.id ? "" : ", as job " + comparison.good_job)
+                  : "There is no earlier period to compare it with."));
   const auto cell = [](const std::optional<double>& value) { return value ? rules::figure(*value) : "-"; };
   const std::optional<Span>& good = comparison.good;
   std::vector<std::vector<std::string>> rows{

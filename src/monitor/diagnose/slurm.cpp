@@ -13,14 +13,17 @@ namespace {
 
 constexpr std::int64_t most_servers = 100'000;
 constexpr std::size_t absent = std::string_view::npos;
-constexpr const char* how = "Save the output of 'sacct -aXP -o JobID,State,Start,End,NodeList,JobName' or of "
-                            "'squeue -a -o \"%i|%T|%S|%e|%N|%j\"', with its header.";
+constexpr const char* how =
+    "Save the output of 'sacct -aXP -o JobID,State,Start,End,NodeList,JobName' or of "
+    "'squeue -a -o \"%i|%T|%S|%e|%N|%j\"', with its header.";
 
 bool among(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::count(words, base::lower(word)) > 0;
 }
 
-bool is_blank(std::string_view cell) { return among(cell, {"", "unknown", "none", "n/a", "none assigned", "(null)"}); }
+bool is_blank(std::string_view cell) {
+  return among(cell, {"", "unknown", "none", "n/a", "none assigned", "(null)"});
+}
 
 class Table {
  public:
@@ -32,7 +35,8 @@ class Table {
     end_ = column({"end", "end_time"});
     state_ = column({"state", "st"});
     for (const auto& [index, name] : {std::pair(id_, "JobID"), {nodes_, "NodeList"}, {start_, "Start"}}) {
-      if (index == absent) throw base::InputError(where, std::string("no column between | signs is called ") + name, how);
+      if (index == absent)
+        throw base::InputError(where, std::string("no column between | signs is called ") + name, how);
     }
   }
 
@@ -46,8 +50,10 @@ class Table {
       cells.erase(name + 1, last + 1);
     }
     if (cells.size() != names_.size()) {
-      throw base::InputError(where, "this row has " + base::counted(std::ssize(cells), "field") + ", and the header " +
-                                        std::to_string(names_.size()), how);
+      throw base::InputError(where,
+                             "this row has " + base::counted(std::ssize(cells), "field") +
+                                 ", and the header " + std::to_string(names_.size()),
+                             how);
     }
     const auto cell = [&](std::size_t index) { return index == absent ? "" : base::trim(cells[index]); };
     if (cell(id_).empty()) throw base::InputError(where, "this job has no id", how);
@@ -55,10 +61,12 @@ class Table {
     const bool waits = among(cell(state_), {"pending", "pd"}) || cell(nodes_).starts_with('(');
     if (step || waits || is_blank(cell(nodes_)) || is_blank(cell(start_))) return {};
     JobRun job{std::string(cell(id_)), std::string(cell(name_))};
-    job.servers = base::located(where, "NodeList", [&] { return base::expand_hostlist(cell(nodes_), most_servers); });
+    job.servers =
+        base::located(where, "NodeList", [&] { return base::expand_hostlist(cell(nodes_), most_servers); });
     job.from = base::located(where, "Start", [&] { return parse_moment(cell(start_)); });
     // For a running job, squeue gives its time limit as its end.
-    if (is_blank(cell(end_)) || among(cell(state_), {"running", "r", "configuring", "cf", "suspended", "s"})) return job;
+    if (is_blank(cell(end_)) || among(cell(state_), {"running", "r", "configuring", "cf", "suspended", "s"}))
+      return job;
     job.until = base::located(where, "End", [&] { return parse_moment(cell(end_)); });
     // In the hour that a change of clocks repeats, a local end may read earlier than the start.
     job.until = std::max(*job.until, job.from);
@@ -67,7 +75,8 @@ class Table {
 
  private:
   [[nodiscard]] std::size_t column(std::initializer_list<std::string_view> spellings) const {
-    const auto found = std::ranges::find_if(names_, [&](std::string_view name) { return among(base::trim(name), spellings); });
+    const auto found = std::ranges::find_if(
+        names_, [&](std::string_view name) { return among(base::trim(name), spellings); });
     return found == names_.end() ? absent : static_cast<std::size_t>(found - names_.begin());
   }
 

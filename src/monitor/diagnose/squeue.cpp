@@ -36,7 +36,8 @@ std::vector<std::string> environment() {
   std::vector<std::string> variables{"SLURM_TIME_FORMAT=%s"};
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
-    if (!variable.starts_with("SQUEUE_") && !variable.starts_with("SLURM_TIME_FORMAT=")) variables.emplace_back(variable);
+    if (!variable.starts_with("SQUEUE_") && !variable.starts_with("SLURM_TIME_FORMAT="))
+      variables.emplace_back(variable);
   }
   return variables;
 }
@@ -66,8 +67,8 @@ std::string ask_squeue() {
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
   pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, "squeue", &actions, nullptr, pointers_to(words).data(), pointers_to(variables).data());
+  const int error = posix_spawnp(&child, "squeue", &actions, nullptr, pointers_to(words).data(),
+                                 pointers_to(variables).data());
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   std::string text;
