@@ -34,6 +34,7 @@ closwright_folder(monitor LAYER 6 USES base cluster description formats topology
 target_include_directories(monitor SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})
 # httplib.h must see the options that its library was built with.
 set_source_files_properties(monitor/client.cpp server/listener.cpp PROPERTIES COMPILE_OPTIONS "${HTTPLIB_CFLAGS}")
+set_source_files_properties(monitor/agent/endpoint.cpp PROPERTIES COMPILE_OPTIONS "${HTTPLIB_CFLAGS}")
 closwright_folder(report LAYER 6 USES base cluster description workload plan simulation exports)
 include(${PROJECT_SOURCE_DIR}/cmake/Web.cmake)
 closwright_embed(report report::web_files ${CLOSWRIGHT_WEB_FILES})

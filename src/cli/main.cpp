@@ -13,10 +13,10 @@ int main(int argc, char** argv) {
   };
   try {
     return run(argc, argv,
-               {init_command(), report_command(), plan_command(), simulate_command(), compare_command(),
-                advise_command(), drill_command(), goodput_command(), tune_command(), migrate_command(),
-                config_command(), tenant_command(), inspect_command(), import_command(), audit_command(),
-                serve_command(), diagnose_command(), schema_command()});
+               {init_command(),   report_command(), plan_command(),    simulate_command(), compare_command(),
+                advise_command(), drill_command(),  goodput_command(), tune_command(),     migrate_command(),
+                config_command(), tenant_command(), inspect_command(), import_command(),   audit_command(),
+                agent_command(),  probes_command(), serve_command(),   diagnose_command(), schema_command()});
   } catch (const closwright::base::InputError& error) {
     return complain("", error.what(), "", bad_input);
   } catch (const std::bad_alloc&) {

@@ -78,7 +78,8 @@ TEST(ProbePlan, StaysInsideTenants) {
   const Probed probed(plain_fabric(32, 8) + "tenants: {a: {servers: 'h-[1-4]'}, b: {servers: 'h-[5-8]'}}\n");
   ASSERT_EQ(probed.plan.nics.size(), 8);
   for (const ProbingNic& nic : probed.plan.nics) {
-    for (const ProbeEnd& target : nic.targets) EXPECT_EQ(nic.place.device < "h-5", target.place.device < "h-5");
+    for (const ProbeEnd& target : nic.targets)
+      EXPECT_EQ(nic.place.device < "h-5", target.place.device < "h-5");
   }
   // Each tenant fills one leaf, so only the servers' own links are crossed.
   EXPECT_EQ(probed.plan.links_reached, 8);

@@ -88,6 +88,8 @@ done
 
 # Hash UDP and TCP ports too, or all queue pairs of two NICs take one path.
 set_ipv4 fib_multipath_hash_policy 1
+# So that a trace tells parallel links apart.
+set_ipv4 icmp_errors_use_inbound_ifaddr 1
 set_ipv4 ip_forward 1
 )";
 

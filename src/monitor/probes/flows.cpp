@@ -17,6 +17,16 @@ bool agree(const Hops& a, const Hops& b) {
   return true;
 }
 
+/// An agent goes on with an old plan for a while after a server has changed its tenant.
+bool is_cut_off(const ProbePaths& paths, ProbePaths::Nic from, ProbePaths::Nic to, const Probe& probe) {
+  const config::Intent& intent = paths.intent();
+  const auto member = [&](ProbePaths::Nic nic) {
+    return intent.hosts[paths.graph(nic.fabric).endpoints[nic.node].server].member;
+  };
+  return probe.lost > 0 && intent.fabrics[from.fabric].isolated &&
+         (member(from) != member(to) || member(from) == cluster::none);
+}
+
 void fill(Hops& known, const Hops& more) {
   known.resize(std::max(known.size(), more.size()));
   for (std::size_t i = 0; i < more.size(); ++i) {
@@ -44,7 +54,8 @@ std::vector<ProbeFlow> gather_flows(const ProbePaths& paths, std::span<const Pro
   for (const Probe& probe : probes) {
     const auto from = paths.find(probe.from);
     const auto to = paths.find(probe.to);
-    if (from && to && from->fabric == to->fabric) known.push_back({&probe, *from, *to});
+    if (from && to && from->fabric == to->fabric && !is_cut_off(paths, *from, *to, probe))
+      known.push_back({&probe, *from, *to});
   }
   std::ranges::stable_sort(known, {}, [](const Known& each) { return each.probe->span.from; });
 
