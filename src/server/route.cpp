@@ -89,6 +89,7 @@ Routes all_routes() {
   Routes all;
   for (const auto& group : {
            sample_routes,
+           probe_routes,
            alert_routes,
            tenant_routes,
        }) {

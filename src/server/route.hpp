@@ -82,6 +82,7 @@ using Routes = std::vector<Route>;
 
 // Each is listed in `all_routes`.
 Routes sample_routes();
+Routes probe_routes();
 Routes alert_routes();
 Routes tenant_routes();
 
