@@ -104,8 +104,8 @@ class OneHost(Case):
 
     def test_nothing_is_lost_or_doubled_while_the_server_restarts(self) -> None:
         def stored() -> float:
-            (place,) = self.api("series?metrics=tx_bytes&device=h1&port=mlx5_0")["places"] or [None]
-            return sum(value or 0 for value in place["values"]["tx_bytes"]) if place else 0
+            (place,) = self.api("series?metrics=tx_bytes&device=h1&port=mlx5_0")["series"]
+            return float(place["tx_bytes"][0] or 0)
 
         server = self.serve()
         agent = self.agent("--server", SERVER)
