@@ -40,7 +40,8 @@ std::string text_of(const monitor::Alert& alert) {
                      {"evidence", alert.evidence},
                      {"jobs", alert.jobs},
                      {"tenants", alert.tenants},
-                     {"costs", costs}});
+                     {"costs", costs},
+                     {"uncosted", alert.uncosted}});
 }
 
 KeptAlert alert_of(const Note& note) {
@@ -59,6 +60,7 @@ KeptAlert alert_of(const Note& note) {
   json.at("where").get_to(alert.where);
   json.at("remedy").get_to(alert.remedy);
   json.at("evidence").get_to(alert.evidence);
+  json.at("uncosted").get_to(alert.uncosted);
   json.at("jobs").get_to(alert.jobs);
   json.at("tenants").get_to(alert.tenants);
   for (const Json& place : json.at("places")) alert.places.push_back({place.at("device"), place.at("port")});
@@ -170,8 +172,7 @@ Response end_silence(State& state, const Request& request) {
 
 Json to_json(const KeptAlert& alert) {
   Json json{{"id", alert.id}};
-  json.update(Json::parse(text_of(alert)));
-  json["since_ms"] = alert.since;
+  json.update(monitor::to_json(static_cast<const monitor::Alert&>(alert)));
   json["until_ms"] = base::or_null(alert.until);
   json["silenced"] = alert.silenced;
   return json;

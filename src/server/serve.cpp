@@ -57,8 +57,11 @@ class Watch {
     state.report("samples", blind ? "none for over five minutes, so alerts are out of date" : "");
     if (!extent || extent->until == last_) return;
     if (const std::shared_ptr<const Site> site = state.site(); site != site_) {
+      options_.costs = monitor::make_costs(site->network);
       site_ = site;
     }
+    const monitor::Span span{std::max(extent->from, extent->until - monitor::usual_span), extent->until};
+    keeper_.update(state, monitor::diagnose(site_->network, *history, span, options_).alerts, span.until);
     last_ = extent->until;
   }
 

@@ -1,6 +1,7 @@
 """Who may do and see what in `serve`, and what tenants are charged."""
 
 import csv
+import re
 import shutil
 import ssl
 import subprocess
@@ -145,6 +146,14 @@ class Access(Case):
         self.assertEqual(server.get("tenants")["tenants"]["gold"]["gpus"], 16)
         server.post("tenants/remove", dict(tenant="gold"))
         self.assertEqual(sent("tenant:gold"), [])
+
+    def test_an_agent_gets_probes_among_servers_that_may_talk(self):
+        server = self.serve()
+        text = server.raw("GET", "/api/v1/probe-plan?server=gpu-5", role="write")[1]
+        named = set(re.findall(r"gpu-\d+", text))
+        self.assertLess({"gpu-5"}, named)
+        self.assertLessEqual(named, {"gpu-5", "gpu-6", "gpu-11", "gpu-12"})
+        server.get("probe-plan", "write", 404, server="leaf-1")
 
     def test_it_follows_its_files_and_outlives_faults_in_them(self):
         server = self.serve()
