@@ -92,7 +92,6 @@ Routes all_routes() {
            probe_routes,
            alert_routes,
            tenant_routes,
-           probe_plan_routes,
        }) {
     for (Route& route : group()) all.push_back(std::move(route));
   }

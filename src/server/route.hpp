@@ -85,7 +85,6 @@ Routes sample_routes();
 Routes probe_routes();
 Routes alert_routes();
 Routes tenant_routes();
-Routes probe_plan_routes();
 
 Routes all_routes();
 

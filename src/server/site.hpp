@@ -4,7 +4,6 @@
 
 #include "config/intent.hpp"
 #include "monitor/network.hpp"
-#include "monitor/probes/plan.hpp"
 #include "plan/plan.hpp"
 #include "server/route.hpp"
 
@@ -43,13 +42,6 @@ class Site {
   [[nodiscard]] bool sees(const Caller& caller, audit::PlannedPort port) const {
     return sees(caller, server_at(port));
   }
-
-  /// Made when it is first asked for.
-  [[nodiscard]] const monitor::ProbePlan& probe_plan() const;
-
- private:
-  mutable std::mutex planning_;
-  mutable std::optional<monitor::ProbePlan> probe_plan_;
 };
 
 }  // namespace closwright::server

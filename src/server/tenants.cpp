@@ -5,6 +5,7 @@
 #include "base/json.hpp"
 #include "base/limits.hpp"
 #include "config/tenant_change.hpp"
+#include "config/tenant_verify.hpp"
 #include "monitor/wire.hpp"
 #include "server/tenure.hpp"
 #include "tenancy/output.hpp"
@@ -56,6 +57,21 @@ Response edit_tenant(State& state, const Request& request) {
   return reply(to_json(change));
 }
 
+Response verify_tenants(State& state, const Request& /*request*/) {
+  namespace verify = tenancy::verify;
+  const std::shared_ptr<const Site> site = state.site();
+  if (site->intent == nullptr)
+    throw Refusal(409, "there are no configs to verify: " + site->network.refusal());
+  const verify::Site cabled = config::site_to_verify(*site->intent);
+  base::Findings findings;
+  verify::Result result = verify::verify(cabled, config::own_configs(*site->intent, "", findings));
+  Json json = verify::report(cabled, result);
+  findings.insert(findings.end(), result.findings.begin(), result.findings.end());
+  json["source"] = "planned";
+  json["findings"] = base::to_json(findings);
+  return reply(json);
+}
+
 Response give_usage(State& state, const Request& request) {
   const auto whole_minute = [](Millis at) {
     return (at + monitor::minute - 1) / monitor::minute * monitor::minute;
@@ -90,6 +106,7 @@ Routes tenant_routes() {
   return {
       {"GET", "/api/v1/tenants", Access::view, {}, list_tenants},
       {"GET", "/api/v1/usage", Access::view, {"from_ms", "until_ms"}, give_usage},
+      {"GET", "/api/v1/tenants/verify", Access::admin, {}, verify_tenants},
       {"POST", "/api/v1/tenants/add", Access::admin, {}, edit_tenant<Action::add>},
       {"POST", "/api/v1/tenants/grow", Access::admin, {}, edit_tenant<Action::grow>},
       {"POST", "/api/v1/tenants/shrink", Access::admin, {}, edit_tenant<Action::shrink>},

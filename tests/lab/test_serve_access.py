@@ -1,6 +1,7 @@
 """Who may do and see what in `serve`, and what tenants are charged."""
 
 import csv
+import json
 import re
 import shutil
 import ssl
@@ -154,6 +155,12 @@ class Access(Case):
         self.assertLess({"gpu-5"}, named)
         self.assertLessEqual(named, {"gpu-5", "gpu-6", "gpu-11", "gpu-12"})
         server.get("probe-plan", "write", 404, server="leaf-1")
+
+    def test_verify_answers_as_the_command_does(self):
+        command = [PROGRAM, "tenant", "verify", self.file, "--json"]
+        expected = json.loads(subprocess.run(command, capture_output=True).stdout)
+        del expected["run"]
+        self.assertEqual(self.serve().get("tenants/verify"), expected)
 
     def test_it_follows_its_files_and_outlives_faults_in_them(self):
         server = self.serve()

@@ -2,10 +2,11 @@
 
 import http.server
 import json
+import subprocess
 import threading
 import unittest
 
-from serving import HOUR, MINUTE, Case, now, reading, token, wait_for
+from serving import HOUR, MINUTE, PROGRAM, Case, now, reading, token, wait_for
 
 
 class Receiver(http.server.BaseHTTPRequestHandler):
@@ -72,6 +73,10 @@ class Alerts(Case):
         (told,) = heard["alerts"]
         self.assertEqual(told["labels"]["alertname"], "degraded-link")
         self.assertEqual(told["annotations"]["summary"], "SIMULATED: " + alert["message"])
+
+        command = [PROGRAM, "diagnose", self.file, "--db", self.db, "--json"]
+        beside = json.loads(subprocess.run(command, capture_output=True).stdout)
+        self.assertEqual([found["key"] for found in beside["alerts"]], [alert["key"]])
 
         self.assertEqual(self.firing("tenant:red"), [])
         (own,) = self.firing("tenant:blue")
