@@ -71,14 +71,16 @@ std::vector<cluster::ServerId> servers_behind(const Scene& scene, Port port) {
   return {servers.begin(), servers.end()};
 }
 
+bool runs_on(const Job& job, const std::vector<cluster::ServerId>& servers) {
+  return std::ranges::any_of(job.servers, [&](auto own) { return std::ranges::binary_search(servers, own); });
+}
+
 bool jobs_changed(const Scene& scene, const std::vector<cluster::ServerId>& servers, std::size_t step) {
   const auto near = [&](std::size_t other) {
     return other + limits::together >= step && other <= step + limits::together;
   };
   return std::ranges::any_of(scene.jobs, [&](const Job& job) {
-    return ((job.first > 0 && near(job.first)) || (!job.running && near(job.end))) &&
-           std::ranges::any_of(job.servers,
-                               [&](auto own) { return std::ranges::binary_search(servers, own); });
+    return ((job.first > 0 && near(job.first)) || (!job.running && near(job.end))) && runs_on(job, servers);
   });
 }
 

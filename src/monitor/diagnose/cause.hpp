@@ -56,6 +56,8 @@ bool could_explain(const Cause& cause, std::size_t began);
 /// The servers that reach the upper tiers through this port's link, in rising order.
 std::vector<cluster::ServerId> servers_behind(const Scene& scene, Port port);
 
+bool runs_on(const Job& job, const std::vector<cluster::ServerId>& servers);
+
 /// Whether a job on one of these servers began or ended about then.
 bool jobs_changed(const Scene& scene, const std::vector<cluster::ServerId>& servers, std::size_t step);
 

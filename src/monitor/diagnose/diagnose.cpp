@@ -30,6 +30,9 @@ void fold_symptoms(const Scene& scene, Causes& causes) {
   Causes kept;
   for (Cause& cause : causes) {
     const auto explains = [&](const Cause& other) {
+      // While a fabric is stalled, its probes say nothing else.
+      if (cause.verdict == Verdict::silent_drops && other.verdict <= Verdict::pfc_storm)
+        return scene.ends[cause.ports[0]].planned.fabric == scene.ends[other.ports[0]].planned.fabric;
       if (cause.ports.empty() || other.ports.empty()) return could_explain(other, cause.began);
       return on_link(scene, other, cause.ports[0]) ||
              (could_explain(other, cause.began) &&

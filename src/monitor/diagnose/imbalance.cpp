@@ -36,6 +36,37 @@ double fastest_flow(const Scene& scene, const End& box, double anywhere) {
   return fastest > 0 ? fastest : anywhere;
 }
 
+/// A hash keeps each flow on its link. So a job that begins takes nothing off a link, and one that ends puts
+/// nothing on, beyond what the switch's own intake changed by.
+bool flows_moved(const Scene& scene, const std::vector<Port>& uplinks, std::size_t began) {
+  const std::vector<cluster::ServerId> servers = servers_behind(scene, uplinks[0]);
+  bool begun = false;
+  bool ended = false;
+  for (const Job& job : scene.jobs) {
+    if (!runs_on(job, servers)) continue;
+    begun = begun || job.first > 0;
+    ended = ended || !job.running;
+  }
+  const auto change = [&](Port port) {
+    return or_zero(scene.now(scene.load(port)) - scene.before(scene.load(port))) *
+           scene.ends[port].bits_per_second;
+  };
+  if (scene.jobs.empty() || change(uplinks[0]) <= 0) return false;
+  if (begun == ended) return !jobs_changed(scene, servers, began);
+  const auto against = [&](Port port) { return std::max(0.0, ended ? change(port) : -change(port)); };
+  const End& box = scene.ends[uplinks[0]];
+  double unexplained = 0;
+  double all = 0;
+  for (const Port port : uplinks) {
+    unexplained += against(port);
+    all += std::fmin(scene.now(scene.load(port)), 1) * box.bits_per_second;
+  }
+  for (Port port = box.siblings.first; port < box.siblings.end; ++port) {
+    if (scene.far(port).tier < box.tier) unexplained -= against(scene.ends[port].reverse);
+  }
+  return unexplained >= (1 - limits::narrowed) * all;
+}
+
 void judge(const Scene& scene, std::vector<Port> uplinks, double fastest_nic, Causes& causes) {
   std::ranges::stable_sort(uplinks, std::greater{}, [&](Port port) { return scene.now(scene.load(port)); });
   std::vector<double> loads;
@@ -60,9 +91,7 @@ void judge(const Scene& scene, std::vector<Port> uplinks, double fastest_nic, Ca
   const bool fell = now <= limits::narrowed * before;
   const std::size_t began =
       fell ? onset(filled, [&](double links) { return links < (now + before) / 2; }) : 0;
-  // Flows that end leave links empty, but put nothing more on the others.
-  const bool moved = fell && loads[0] > then[0] && !scene.jobs.empty() &&
-                     !jobs_changed(scene, servers_behind(scene, uplinks[0]), began);
+  const bool moved = fell && flows_moved(scene, uplinks, began);
   if (!unfair && !moved) return;
 
   Cause& cause = causes.emplace_back(cause_at(scene, Verdict::hash_imbalance, {uplinks[0]}, began));
@@ -78,8 +107,9 @@ void judge(const Scene& scene, std::vector<Port> uplinks, double fastest_nic, Ca
       gbps(scene, uplinks[0], loads[0]), gbps(scene, uplinks[0], then[0]), name_of(scene, uplinks.back()),
       gbps(scene, uplinks[0], loads.back()), gbps(scene, uplinks[0], then.back())));
   if (moved)
-    cause.evidence.push_back(
-        fmt::format("The same jobs filled {:.1f} uplinks before, and fill {:.1f} now.", before, now));
+    cause.evidence.push_back(fmt::format(
+        "It filled {:.1f} uplinks before and fills {:.1f} now, which no job's start or end explains.", before,
+        now));
   if (unfair) {
     cause.evidence.push_back(
         fmt::format("It carries at least {} flows. A fair hash spreads them so badly less than "

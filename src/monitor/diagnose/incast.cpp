@@ -53,7 +53,7 @@ void find_incasts(const Scene& scene, Causes& causes) {
     if (!scene.ends[nic].is_nic()) continue;
     const double load = scene.now(scene.load(port));
     // In a collective, a NIC sends as much as it gets, however full its link is.
-    if (!(load >= limits::saturated) || is_blamed(scene, causes, port)) continue;
+    if (!(load >= limits::swamped) || is_blamed(scene, causes, port)) continue;
     const double sent = or_zero(scene.now(scene.load(nic)));
     const double sent_before = scene.before(scene.load(nic));
     const bool turned = load - sent > scene.before(scene.load(port)) - sent_before + (1 - limits::saturated);
@@ -72,7 +72,7 @@ void find_incasts(const Scene& scene, Causes& causes) {
     const bool drops = scene.now(port, Metric::tx_discards) > 0;
     if (!turned && !drops) continue;
     cause.severity = drops ? base::Severity::error : base::Severity::warning;
-    cause.may_follow = true;
+
     cause.weight = surplus;
     cause.message = fmt::format("More is sent to {} than its link can carry.", name_of(scene, nic));
     cause.evidence.push_back(

@@ -26,6 +26,8 @@ inline constexpr double full_speed = 0.9;
 
 /// After FEC, IEEE 802.3 allows 1e-13 at 200G and 400G, and 1e-12 below.
 inline constexpr double errors_per_bit = 1e-12;
+/// At one stray error an hour, chance gives one port in 300 million so many within seven minutes.
+inline constexpr double several_errors = 6;
 /// A tenth of the 2.4e-4 that RS(544,514) can mend.
 inline constexpr double mended_per_bit = 2.4e-5;
 /// A DR4 receiver may declare loss of signal below this.
@@ -44,6 +46,8 @@ inline constexpr double held = 0.05;
 
 /// Headers and acknowledgements take the rest of a full link.
 inline constexpr double saturated = 0.85;
+/// Congestion control that halves its senders' rates leaves a link no emptier than this.
+inline constexpr double swamped = 0.5;
 /// Below this load, a port carries only chatter, from which nothing follows.
 inline constexpr double active = 0.01;
 /// DCQCN's usual marking probability at the top of its ramp: more means that the queue stays beyond it.
@@ -66,7 +70,7 @@ inline constexpr double slower = 0.05;
 inline constexpr double sigmas = 4;
 /// GPUs under a power cap differ by some percent.
 inline constexpr double throttled = 0.9;
-/// A straggler computes while its peers wait: it is busy this many times as long.
+/// GPUs in step are busy for the same time. One that departs by this factor sets the pace.
 inline constexpr double straggling = 1.15;
 
 /// People read no more alerts of one kind; the rest become one.

@@ -30,6 +30,17 @@ Series while_up(const Scene& scene, Port port, Metric metric, std::array<float, 
   return Series(room).first(all.size());
 }
 
+/// Too few to matter, on a port that had none.
+void add_first_errors(const Scene& scene, Series errors, Signs& signs) {
+  const auto first = static_cast<std::size_t>(
+      std::ranges::find_if(errors, [](float rate) { return rate > 0; }) - errors.begin());
+  if (first == errors.size() || 3 * first < scene.steps || !known(scene.before(errors))) return;
+  const double count = total(errors) * static_cast<double>(scene.step) / 1000;
+  const bool spread = count > errors[first] * static_cast<double>(scene.step) / 1000;
+  if (std::round(count) >= limits::several_errors && spread && total(errors.subspan(scene.recent)) > 0)
+    signs.add(fmt::format("It had no errors, and has had {:.0f} since.", count), first);
+}
+
 Signs signs_at(const Scene& scene, Port port, const Peers& mended) {
   Signs signs;
   std::array<float, limits::most_steps> room{};
@@ -60,7 +71,10 @@ Signs signs_at(const Scene& scene, Port port, const Peers& mended) {
     const Series errors = while_up(scene, port, metric, room);
     // With a weak signal to account for them, any errors count.
     const double allowed = signs.optical ? 0 : limits::errors_per_bit * bits;
-    if (!(scene.now(errors) > allowed)) continue;
+    if (!(scene.now(errors) > allowed)) {
+      if (signs.evidence.empty()) add_first_errors(scene, errors, signs);
+      continue;
+    }
     signs.errors = std::max(signs.errors, scene.now(errors));
     signs.add(fmt::format(
                   "It receives {} {} a second; before: {}.", figure(scene.now(errors)),
@@ -93,7 +107,7 @@ Cause optics_cause(const Scene& scene, Port port, Signs signs) {
   if (!cause.hurts) cause.severity = base::Severity::warning;
   cause.message = fmt::format(
       "The signal that {} receives from {} is {}.", name_of(scene, port), name_of(scene, end.reverse),
-      cause.hurts ? "bad, and packets are lost" : "weak, though no packet is lost yet");
+      cause.hurts ? "bad, and packets are lost" : "weak, though next to nothing is lost yet");
   cause.remedy = fmt::format(
       "Clean the connectors at {} and {}. If it stays, replace the sending module, at the "
       "latter, then the cable.",
@@ -102,7 +116,7 @@ Cause optics_cause(const Scene& scene, Port port, Signs signs) {
   const double packets = end.bits_per_second / 8 / static_cast<double>(scene.spec_of(port).mtu);
   if (cause.hurts)
     cause.effect = {end.planned.fabric, {end.planned.id}, 100, coarse_loss(signs.errors / packets)};
-  cause.uncosted = "no packet is lost yet";
+  cause.uncosted = "next to nothing is lost yet";
   return cause;
 }
 

@@ -48,7 +48,22 @@ std::string gaps_text(const Scene& scene, const std::vector<Port>& nics) {
                      names_of(scene, nics), figure(scene.now(nics[0], Metric::sequence_errors)));
 }
 
-void add_drop(const Scene& scene, const SilentDrop& drop, const std::vector<Port>& gaps, Causes& causes) {
+/// When probes began to be lost as they are now; a stray one may have been lost earlier. None if it is over.
+std::optional<std::size_t> losing_since(const Scene& scene, const std::vector<Probe>& probes) {
+  std::vector<float> lost(scene.steps, static_cast<float>(not_known));
+  for (const Probe& probe : probes) {
+    float& count = lost[std::min(scene.step_of(probe.span.until - 1), scene.steps - 1)];
+    count = static_cast<float>(or_zero(count) + probe.lost);
+  }
+  if (total(Series(lost).subspan(scene.recent)) == 0) return {};
+  const double middle = (scene.now(lost) + or_zero(scene.before(lost))) / 2;
+  return scene.now(lost) > limits::lopsided * scene.before(lost)
+             ? onset(lost, [&](double count) { return count > middle; })
+             : 0;
+}
+
+void add_drop(const Scene& scene, const SilentDrop& drop, std::size_t since, const std::vector<Port>& gaps,
+              Causes& causes) {
   const double share = static_cast<double>(drop.lost) / static_cast<double>(drop.sent);
   const std::string probed =
       fmt::format("{} of {} probes across it were lost, on {}.", base::grouped(drop.lost),
@@ -67,8 +82,8 @@ void add_drop(const Scene& scene, const SilentDrop& drop, const std::vector<Port
   }
   const SilentDrop::Suspect& first = drop.suspects.front();
   const std::vector<Port> ports = ports_of(scene, drop.fabric, first);
-  Cause& cause =
-      causes.emplace_back(cause_at(scene, Verdict::silent_drops, ports, scene.step_of(drop.since)));
+  Cause& cause = causes.emplace_back(
+      cause_at(scene, Verdict::silent_drops, ports, std::max(since, scene.step_of(drop.since))));
   cause.may_follow = true;
   cause.weight = static_cast<double>(drop.lost);
   const bool sure = drop.guessed < drop.flows && others.empty();
@@ -160,11 +175,11 @@ void add_unprobed(const Scene& scene, const std::vector<Port>& gaps, Causes& cau
 
 void find_silent_drops(const Scene& scene, const std::vector<Probe>& probes, Causes& causes) {
   const std::vector<Port> gaps = nics_with_gaps(scene);
-  const bool any_lost = std::ranges::any_of(probes, [](const Probe& probe) { return probe.lost > 0; });
-  const ProbePaths* paths = any_lost ? scene.network.probe_paths() : nullptr;
+  const std::optional<std::size_t> since = losing_since(scene, probes);
+  const ProbePaths* paths = since ? scene.network.probe_paths() : nullptr;
   const std::vector<SilentDrop> drops =
       paths == nullptr ? std::vector<SilentDrop>() : locate_drops(*paths, probes);
-  for (const SilentDrop& drop : drops) add_drop(scene, drop, gaps, causes);
+  for (const SilentDrop& drop : drops) add_drop(scene, drop, since.value_or(0), gaps, causes);
   if (drops.empty() && !gaps.empty()) add_unprobed(scene, gaps, causes);
 }
 

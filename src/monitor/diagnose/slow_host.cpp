@@ -17,6 +17,12 @@ std::vector<GpuId> gpus_of(const cluster::Cluster& cluster, const std::vector<cl
   return gpus;
 }
 
+/// Of two, the faster is taken for the sound one.
+double upper_median(std::vector<double> values) {
+  for (double& value : values) value = -value;
+  return -quantile(std::move(values), 0.5);
+}
+
 void blame(const Scene& scene, GpuId gpu, std::size_t began, double share, std::string evidence,
            Causes& causes) {
   const cluster::ServerId server = scene.network.cluster().server_of_gpu[gpu];
@@ -40,8 +46,8 @@ void blame(const Scene& scene, GpuId gpu, std::size_t began, double share, std::
         fmt::format("It is at {:.0f} C; before: {}.", scene.now(heat), figure(scene.before(heat))));
   const std::string rack = scene.network.rack_of(server);
   cause.remedy = fmt::format(
-      "Drain {}{}, and see why with 'nvidia-smi -q -d PERFORMANCE': cooling, a power cap, or "
-      "another process.",
+      "Drain {}{}. Look at its cooling and power cap (nvidia-smi -q -d PERFORMANCE), its CPUs and its data "
+      "loader.",
       place.device, rack.empty() ? "" : " (rack " + rack + ")");
   cause.effect = {.speed_percent = coarse_percent(share), .gpu = gpu};
 }
@@ -58,8 +64,8 @@ void compare(const Scene& scene, const std::vector<GpuId>& gpus, bool in_job, Ca
     changes.push_back(works && scene.before(busy) > limits::held ? scene.now(busy) / scene.before(busy)
                                                                  : not_known);
   }
-  const double clock = quantile(clocks, 0.75);
-  const double change = quantile(changes, 0.5);
+  const double clock = upper_median(clocks);
+  const double change = upper_median(changes);
   for (std::size_t i = 0; i < gpus.size(); ++i) {
     const Series own = scene.at_gpu(gpus[i], Metric::gpu_clock_mhz);
     const Series busy = scene.at_gpu(gpus[i], Metric::gpu_busy);
@@ -69,6 +75,14 @@ void compare(const Scene& scene, const std::vector<GpuId>& gpus, bool in_job, Ca
       blame(scene, gpus[i], onset(own, [&](double mhz) { return mhz < floor; }), clocks[i] / clock,
             fmt::format("Its clock is {} MHz; before: {}; its peers: {}.", figure(clocks[i]),
                         figure(scene.before(own)), figure(clock)),
+            causes);
+    } else if (in_job && change > 1 - limits::slower && changes[i] * limits::straggling < change) {
+      // Those that wait for it spin in a collective's kernel, and so look busy.
+      const double middle = (scene.now(busy) + scene.before(busy)) / 2;
+      blame(scene, gpus[i], onset(busy, [&](double share) { return share < middle; }), changes[i] / change,
+            fmt::format("It is busy for {} of the time (before: {}), and its peers as much as ever: its host "
+                        "keeps it waiting.",
+                        percent(scene.now(busy)), percent(scene.before(busy))),
             causes);
     } else if (in_job && change < 1 - limits::slower && changes[i] > limits::straggling * change &&
                changes[i] > 1 - limits::slower) {

@@ -79,7 +79,10 @@ const Job* new_neighbour(const Scene& scene, const Job& job, const Slowdown& slo
     return other.running && other.first > 0 && jobs_changed(scene, other.servers, slow.began) &&
            other.first + limits::together >= slow.began && other.first <= slow.began + limits::together;
   });
-  return congested && found != scene.jobs.end() ? &*found : nullptr;
+  // A job that shares a link has slower bursts.
+  const auto peaks = means(scene, job, [&](Port nic) { return scene.at(nic, Metric::tx_peak_gbps); });
+  const bool as_fast = peaks.first > (1 - (limits::slower / 2)) * peaks.second;
+  return congested && !as_fast && found != scene.jobs.end() ? &*found : nullptr;
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <map>
+#include <set>
 
 #include "monitor/diagnose/cause.hpp"
 
@@ -59,6 +59,12 @@ void find_capped(const Scene& scene, const Job& job, Causes& causes) {
     kept.push_back(before > limits::active ? peak_of(scene, nic, true) / before : not_known);
   }
   const double usual = std::fmin(quantile(kept, 0.5), 1);
+  std::set<cluster::ServerId> servers;
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    if (kept[i] < limits::capped * usual) servers.insert(scene.ends[job.nics[i]].server);
+  }
+  // NICs of several servers do not fail together: they wait for something that they share.
+  if (servers.size() != 1) return;
   for (std::size_t i = 0; i < kept.size(); ++i) {
     const Port nic = job.nics[i];
     if (!(kept[i] < limits::capped * usual) || !(scene.now(scene.load(nic)) > 0)) continue;

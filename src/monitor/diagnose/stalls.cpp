@@ -184,6 +184,8 @@ Reason reason_beyond(const Scene& scene, Port port) {
         (or_zero(scene.now(scene.load(out))) / speed) + or_zero(waits) >= limits::saturated * held &&
         scene.now(scene.load(port)) > 0)
       return Reason::congestion;
+    // Many ports may share one way out, so each is held for longer than that is.
+    if (waits >= limits::held && scene.now(scene.load(port)) > limits::active) return Reason::congestion;
     hidden = hidden || !known(waits);
   }
   return hidden ? Reason::hidden : Reason::none_seen;
