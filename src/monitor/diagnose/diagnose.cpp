@@ -115,6 +115,15 @@ void name_tenants(const Scene& scene, Cause& cause) {
   cause.tenants.assign(tenants.begin(), tenants.end());
 }
 
+/// A large cluster sends so many that its last seconds tell as much as a small one's minutes.
+std::vector<Probe> latest_probes(const History& history, Span span) {
+  for (Millis length = limits::shortest_step;; length *= 4) {
+    const Span part{std::max(span.from, span.until - length), span.until};
+    std::vector<Probe> probes = history.probes(part);
+    if (part.from == span.from || probes.size() >= limits::enough_probes) return probes;
+  }
+}
+
 Causes find_causes(const Scene& scene, const std::vector<Probe>& probes, base::Findings& notes) {
   Causes causes;
   find_link_faults(scene, causes);
@@ -159,7 +168,7 @@ Diagnosis diagnose(const Network& network, const History& history, Span span,
   result.span = scene.span;
   result.step = scene.step;
   for (Port port = 0; port < scene.ports(); ++port) result.ports_seen += scene.seen(port) ? 1 : 0;
-  const std::vector<Probe> probes = history.probes(scene.span);
+  const std::vector<Probe> probes = latest_probes(history, scene.span);
   result.unseen = blind_spots(scene, !probes.empty());
   if (span.until - scene.span.until > usual_span / 5) {
     result.unseen.push_back(

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "monitor/diagnose/cause.hpp"
@@ -101,14 +102,14 @@ void judge(const Scene& scene, std::vector<Port> uplinks, double fastest_nic, Ca
   cause.weight = 1 - (now / std::fmax(before, now));
   if (!fell && loads[0] < limits::saturated) cause.severity = base::Severity::warning;
   cause.message =
-      fmt::format("{} crowds its traffic onto about {:.0f} of its {} uplinks.", name, now, uplinks.size());
+      fmt::format("{} crowds its traffic onto about {:.0f} of {} equal links.", name, now, uplinks.size());
   cause.evidence.push_back(fmt::format(
       "{} sends {} (before: {}), while {} sends {} (before: {}).", name_of(scene, uplinks[0]),
       gbps(scene, uplinks[0], loads[0]), gbps(scene, uplinks[0], then[0]), name_of(scene, uplinks.back()),
       gbps(scene, uplinks[0], loads.back()), gbps(scene, uplinks[0], then.back())));
   if (moved)
     cause.evidence.push_back(fmt::format(
-        "It filled {:.1f} uplinks before and fills {:.1f} now, which no job's start or end explains.", before,
+        "It filled {:.1f} of them before and fills {:.1f} now, which no job's start or end explains.", before,
         now));
   if (unfair) {
     cause.evidence.push_back(
@@ -124,6 +125,23 @@ void judge(const Scene& scene, std::vector<Port> uplinks, double fastest_nic, Ca
   for (auto i = static_cast<std::size_t>(std::lround(now)); i < uplinks.size(); ++i)
     cause.effect.links.push_back(scene.ends[uplinks[i]].planned.id);
   std::ranges::sort(cause.effect.links);
+}
+
+/// A switch at the top hashes only over its parallel links to one below.
+void judge_bundles(const Scene& scene, const End& box, const std::vector<bool>& faulty, double fastest_nic,
+                   Causes& causes) {
+  std::map<Port, std::vector<Port>> bundles;
+  for (Port port = box.siblings.first; port < box.siblings.end; ++port) {
+    const End& below = scene.far(port);
+    if (!below.is_nic() && below.tier < box.tier && !faulty[port] && known(scene.now(scene.load(port))))
+      bundles[below.siblings.first].push_back(port);
+  }
+  const std::size_t first = causes.size();
+  for (auto& [below, links] : bundles) {
+    if (links.size() > 1) judge(scene, std::move(links), fastest_nic, causes);
+  }
+  // A skewed leaf skews these too, so it goes first.
+  for (Cause& cause : std::span(causes).subspan(first)) cause.weight -= 1;
 }
 
 }  // namespace
@@ -148,6 +166,7 @@ void find_hash_imbalance(const Scene& scene, Causes& causes) {
       if (scene.far(port).tier > box.tier && alike && !faulty[port] && known(scene.now(scene.load(port))))
         uplinks.push_back(port);
     }
+    if (uplinks.empty()) judge_bundles(scene, box, faulty, fastest_nic, causes);
     if (uplinks.size() > 1) judge(scene, std::move(uplinks), fastest_nic, causes);
   }
 }

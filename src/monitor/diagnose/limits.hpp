@@ -12,6 +12,9 @@ inline constexpr std::size_t most_steps = 30;
 inline constexpr std::size_t fewest_steps = 6;
 inline constexpr std::size_t most_values = 16'000'000;
 
+/// Reports of probes. Up to four times as many are read, which a store gives at once.
+inline constexpr std::size_t enough_probes = 100'000;
+
 /// Reports are not aligned, so two things that began together may be this many steps apart.
 inline constexpr std::size_t together = 2;
 
