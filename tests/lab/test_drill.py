@@ -72,9 +72,8 @@ class Drill(unittest.TestCase):
 
     def test_a_fault_reaches_the_server_through_real_agents(self):
         self.serve("c.yaml")
-        drill = self.start(
-            f"drill c.yaml --fault degraded-link --at host-3 --duration 15s --sysfs sys --server {self.url} --json"
-        )
+        fault = "--fault degraded-link --at host-3"
+        drill = self.start(f"drill c.yaml {fault} --duration 15s --sysfs sys --server {self.url} --json")
         wait_for((self.folder / "sys/host-8/mlx5_0/ports/1/hw_counters/rp_cnp_handled").exists)
         for name in ["host-3", "host-8"]:
             self.start(f"agent --sysfs sys/{name} --name {name} --report 1s --listen off --server {self.url}")
