@@ -34,7 +34,7 @@ def write_host(folder: Path) -> None:
         (port / "link_layer").write_text("InfiniBand\n")
     ends = [{"device": "h", "port": f"mlx5_{nic}", "address": f"127.77.0.{nic + 1}"} for nic in range(NICS)]
     nics = [
-        {**end, "dscp": 26, "source_ports": 3, "targets": (ends + ends)[nic + 1 :][:4]}
+        {**end, "dscp": 26, "source_ports": 3, "targets": [ends[(nic + i) % NICS] for i in range(1, 5)]}
         for nic, end in enumerate(ends)
     ]
     (folder / "probes.json").write_text(json.dumps({"nics": nics}))
@@ -47,7 +47,7 @@ def measure(command: list[str], seconds: float) -> float:
         _, status, usage = os.wait4(agent.pid, 0)
     if status != 0:
         raise SystemExit(f"{command} failed")
-    return (usage.ru_utime + usage.ru_stime) / seconds
+    return float(usage.ru_utime + usage.ru_stime) / seconds
 
 
 def main() -> None:

@@ -75,7 +75,7 @@ class Case(unittest.TestCase):
         self.description.write_text(RAILS)
 
     def serve(self) -> Running:
-        server = Running(self.home, self.folder, "serve", self.description, "--every", "500ms")
+        server = Running(self.home, self.folder, "serve", self.description)
         wait_until(lambda: fetch(self.home, f"{SERVER}/api/v1/health"), "the server")
         return server
 
@@ -188,6 +188,10 @@ class Fabric(Case):
             for nic in lab.nics:
                 wanted = (1, 4) if name.startswith("leaf") else (2,)
                 wait_until(lambda: len(switch.next_hops(nic.address)) in wanted, "all paths")
+        # Nothing here has a default route, so even a loose filter would drop what far hops answer.
+        for device, port in (end for cable in lab.cables for end in cable):
+            namespace = lab.switches.get(device) or lab.hosts[device]
+            namespace.run("sysctl", "net.ipv4.conf.all.rp_filter=0", f"net.ipv4.conf.{port}.rp_filter=0")
         self.serve()
         agents = []
         for name, host in lab.hosts.items():
@@ -223,10 +227,20 @@ class Fabric(Case):
 
         def alerts() -> list[Any]:
             forward()
-            return list(self.api("alerts")["alerts"])
+            done = subprocess.run([PROGRAM, "diagnose", self.description, "--json"], capture_output=True)
+            self.assertIn(done.returncode, (0, 1), done.stderr)
+            return list(json.loads(done.stdout)["alerts"])
 
         wait_until(traced, "every path")
-        self.assertEqual(self.api("probe-coverage")["links_covered"], 32)
+
+        # All routers have one kernel's hash, so a spine leaves some of its parallel links idle.
+        def busy_cables() -> int:
+            sent = {name: each.sent_bytes() for name, each in {**lab.hosts, **lab.switches}.items()}
+            return sum(all(sent[device][port] > 30_000 for device, port in cable) for cable in lab.cables)
+
+        covered = self.api("probe-coverage")["links_covered"]
+        wait_until(lambda: busy_cables() >= covered, "the traced links to carry probes")
+        self.assertEqual(busy_cables(), covered)
         self.assertEqual(alerts(), [])
 
         # One of two parallel links drops a third of RoCE's class, in one direction. BGP stays up.

@@ -197,7 +197,7 @@ TEST_F(AgentCorpus, ReadsTheTreeOfAnH100Server) {
   EXPECT_EQ(all.at("mlx5_0").at(rx_errors), 0);  // Its 14 are from before.
   EXPECT_EQ(all.at("mlx5_9").at(speed_gbps), 400);
   EXPECT_EQ(all.at("mlx5_bond_0").at(speed_gbps), 200);
-  EXPECT_TRUE(all.at("mlx5_bond_0").contains(cnps_received));
+  EXPECT_TRUE(all.at("mlx5_bond_0").contains(sequence_errors));
 }
 
 TEST_F(AgentCorpus, ReadsOlderDevices) {

@@ -63,7 +63,8 @@ void NicPort::sample() {
     const double elapsed = seconds(settings_.clock() - traffic.term->read_at);
     const std::optional<double> increase = advance(*traffic.term, value, before);
     traffic.count = increase && traffic.count ? std::optional(*traffic.count + *increase) : std::nullopt;
-    if (increase && elapsed > 0) traffic.gbps.push_back(*increase * traffic.unit * 8e-9 / elapsed);
+    if (increase && elapsed > 0 && !traffic.term->counter.saturated())
+      traffic.gbps.push_back(*increase * traffic.unit * 8e-9 / elapsed);
   }
 }
 
