@@ -18,7 +18,7 @@ fabrics:
 """
 DIALECTS = "sonic,cumulus,frr,eos,huawei,h3c"
 OTHERS = "addresses,inventory,host,slurm,kubernetes,ansible,containerlab"
-RUNS = {
+RUNS: dict[str, list[str]] = {
     "RoCE, all that suits": [],
     "RoCE, with all six dialects": ["--target", f"{DIALECTS},{OTHERS}"],
     "InfiniBand, all that suits": ["--set", "fabrics.net.transport=infiniband"],

@@ -19,6 +19,7 @@ closwright_folder(flow LAYER 3 USES base cluster description topology workload)
 
 closwright_folder(simulation LAYER 4 USES base cluster description topology workload packet flow)
 closwright_folder(config LAYER 4 USES base cluster description formats topology workload tenancy plan)
+include(${PROJECT_SOURCE_DIR}/cmake/Dtl.cmake)
 
 closwright_folder(audit LAYER 5 USES base cluster description formats topology workload plan importer flow simulation config)
 closwright_folder(exports LAYER 5 USES base cluster description topology plan LIBRARIES ${XLSX_LIBRARY})

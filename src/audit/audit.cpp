@@ -50,7 +50,7 @@ void report_input(const Subject& subject, Report& report) {
                {});
   }
   if (!subject.refusal().empty()) {
-    std::string why = subject.refusal();
+    const std::string& why = subject.refusal();
     const std::size_t end = std::min(why.find('\n'), why.size());
     report.add({"no-intent",
                 Severity::note,

@@ -83,8 +83,9 @@ formats::Observations inspect(const std::filesystem::path& path) {
     if (!std::filesystem::is_regular_file(file, ignored)) return false;
     try {
       std::optional<formats::Observation> seen = inspect_simulator_input(file);
-      if (seen) found.all.push_back(*std::move(seen));
-      return seen.has_value();
+      if (!seen) return false;
+      found.all.push_back(*std::move(seen));
+      return true;
     } catch (const base::InputError&) {
       if (file == path) throw;
       return false;

@@ -28,7 +28,7 @@ std::optional<Position> position_of(std::string_view label) {
   if (label.starts_with("swp")) label.remove_prefix(3);
   const char* const end = label.data() + label.size();
   unsigned number = 0;
-  const auto first = std::from_chars(label.data(), end, number);
+  const auto first = std::from_chars(label.data(), label.data() + label.size(), number);
   if (first.ec != std::errc{} || number > 8 * base::limits::ports_per_switch) return {};
   if (first.ptr == end) return Position{static_cast<int>(number)};
   if (end - first.ptr != 2 || *first.ptr != 's' || first.ptr[1] < '0' || first.ptr[1] > '7') return {};

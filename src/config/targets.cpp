@@ -18,17 +18,29 @@ namespace closwright::config {
 
 std::span<const Target> targets() {
   static const std::vector<Target> all{
-      // One to a line.
-      addresses_target(),           inventory_target(),         infiniband::opensm_target(),
-      labs::ibsim_target(),         schedulers::slurm_target(), schedulers::kubernetes_target(),
-      schedulers::ansible_target(),
+      // Sheets.
+      addresses_target(),
+      inventory_target(),
+
+      // Ethernet.
       frr::target(),
-      host::target(),
       sonic_target(),
       cumulus_target(),
       cli::eos::target(),
       cli::huawei::target(),
       cli::h3c::target(),
+
+      // InfiniBand.
+      infiniband::opensm_target(),
+
+      // Servers.
+      host::target(),
+      schedulers::slurm_target(),
+      schedulers::kubernetes_target(),
+      schedulers::ansible_target(),
+
+      // Labs.
+      labs::ibsim_target(),
       labs::containerlab_target(),
   };
   return all;

@@ -97,8 +97,9 @@ TEST(Eos, KeepsTenantsApart) {
    3 permit tcp 10.0.0.0/31 range 80 90 any established
    4 deny ip any any)",
                 "   ip access-group T17 in\n   mtu 4250\n   vrf Vrf17\n   ip address 10.0.0.0/31",
-                "   vxlan vrf Vrf18 vni 100018\n   vxlan qos ecn propagation\n   vxlan qos dscp propagation "
-                "encapsulation",
+                R"(   vxlan vrf Vrf18 vni 100018
+   vxlan qos ecn propagation
+   vxlan qos dscp propagation encapsulation)",
                 "      neighbor 10.128.0.1 activate\n      neighbor 10.128.0.1 next-hop-unchanged",
                 R"(   vrf Vrf17
       rd 10.255.0.1:17

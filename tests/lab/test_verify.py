@@ -170,7 +170,7 @@ class Dialects(Case):
 
 @functools.cache
 def parse(rule: str) -> tuple:
-    """An EOS rule: action, protocol, sources, their ports, destinations, their ports, and whether it needs ACK."""
+    """An EOS rule: action, protocol, sources and ports, destinations and ports, and whether it needs ACK."""
     action, protocol, *words = rule.split()
     ranges = []
     for _ in range(2):
@@ -217,7 +217,8 @@ class Mutations(Case):
         folder = self.write(RAILS + TENANTS, "eos")
         kept = {path: path.read_text() for path in sorted(folder.glob("leaf-*"))}
         block = r"ip access-list (\S+)\n((?:   .*\n)+)"
-        port = r"description to (h\d).*\n(?:   .*\n)*?   ip access-group (\S+) in\n(?:   .*\n)*?   ip address (.*)/"
+        lines = r"(?:   .*\n)*?"
+        port = rf"description to (h\d).*\n{lines}   ip access-group (\S+) in\n{lines}   ip address (.*)/"
         nics = [
             (host, (path, acl), int(ipaddress.ip_address(gateway)) ^ 1)
             for path, text in kept.items()

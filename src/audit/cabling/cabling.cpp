@@ -109,6 +109,7 @@ void check_cabling(const Subject& subject, Report& report) {
   if (all.empty()) return;
   if (subject.cluster != nullptr) {
     std::vector<bool> infiniband;
+    infiniband.reserve(subject.description->fabrics.size());
     for (const description::Fabric& fabric : subject.description->fabrics)
       infiniband.push_back(fabric.transport == description::Transport::infiniband);
     const plan::Floor* floor =

@@ -90,7 +90,7 @@ class Nesting {
     for (auto& [set, name] : groups) {
       ++number;
       if (name.empty()) name = fmt::format("{}-{}-{}", fabric_->name, noun, number);
-      while (!names_->insert(name).second) name = fabric_->name + '-' + name;
+      while (!names_->insert(name).second) name.insert(0, fabric_->name + '-');
     }
     for (const auto& [place, leaf] : members_) place->groups.push_back(groups[set_of(leaf)]);
   }

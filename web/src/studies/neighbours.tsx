@@ -46,7 +46,7 @@ const names = [
 
 function Slowdown({ share }: { share: number | null | undefined }) {
   const text = optional(share, signedPercent);
-  return (share ?? 0) >= 0.05 ? <strong>{text}</strong> : <>{text}</>;
+  return (share ?? 0) >= 0.05 ? <strong>{text}</strong> : text;
 }
 
 function spread({ by_seed }: Row) {

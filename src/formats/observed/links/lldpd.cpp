@@ -12,6 +12,7 @@ using base::Json;
 
 /// json0 wraps everything in a list, and json only what comes more than once.
 const Json& first(const Json& json) { return json.is_array() && !json.empty() ? json.front() : json; }
+const Json& first(Json&&) = delete;
 
 const Json& member(const Json& json, const char* key) {
   static const Json absent;

@@ -22,6 +22,6 @@ struct SheetColumns {
 
 /// By the words that people use in English and Chinese. Nothing unless the row names two devices and two
 /// ports.
-std::optional<SheetColumns> sheet_columns(std::span<const std::string> headings);
+std::optional<SheetColumns> sheet_columns(std::span<const std::string> given);
 
 }  // namespace closwright::formats::links
