@@ -16,7 +16,8 @@ using base::Severity;
 void report_input(const Subject& subject, Report& report) {
   Finding unused({"not-audited", Severity::note, "", {}, "'closwright inspect' shows what they hold."});
   Finding unread({"unread-lines", Severity::note, "", {}, "'closwright inspect' lists them."});
-  Finding own({"passed-over", Severity::note, "", {}, "'closwright config' writes them anew."});
+  Finding own(
+      {"passed-over", Severity::note, "", {}, "'closwright config' or 'closwright audit' writes them anew."});
   std::vector<std::string> kinds;
   std::int64_t lines = 0;
   for (const formats::Observation& observation : subject.observations.all) {

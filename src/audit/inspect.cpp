@@ -92,9 +92,12 @@ formats::Observations inspect(const std::filesystem::path& path) {
     }
   });
   if (found.all.empty()) {
+    const bool sheet = path.extension() == ".csv" || path.extension() == ".xlsx";
     throw base::InputError(
         {path.string()}, "there is nothing here of a known kind",
-        "docs/inspect.md lists the kinds. Unpack an archive first, and save a command's whole output.");
+        sheet
+            ? "If it is a cable sheet, head its columns Device A, Port A, Device B, Port B and Speed."
+            : "docs/inspect.md lists the kinds. Unpack an archive first, and save a command's whole output.");
   }
   return found;
 }

@@ -50,6 +50,46 @@ std::string first_line(const std::exception& error) {
   return text.substr(0, text.find('\n'));
 }
 
+/// The NIC of a planned link, or `none` if it joins switches.
+cluster::NodeId nic_of(const cluster::Cluster& cluster, const Relink& change) {
+  const cluster::Fabric& fabric = cluster.fabrics[change.fabric];
+  const cluster::Link& link = fabric.links[change.link];
+  const cluster::NodeId lower = std::min(link.a.node, link.b.node);
+  return fabric.is_switch(lower) ? cluster::none : lower;
+}
+
+/// A finding's slow NICs, moved to the next server.
+struct Twin {
+  Effect effect;
+  cluster::ServerId server = 0;
+};
+
+std::optional<Twin> twin_of(const cluster::Cluster& cluster, const Effect& effect) {
+  Twin twin;
+  for (const Relink& change : effect.links) {
+    const cluster::Fabric& fabric = cluster.fabrics[change.fabric];
+    const cluster::NodeId nic = nic_of(cluster, change);
+    if (nic == cluster::none || change.speed == base::Rate{} ||
+        change.speed >= fabric.links[change.link].speed)
+      return {};
+    const cluster::Endpoint& own = fabric.endpoints[nic];
+    twin.server = own.server == 0 ? 1 : own.server - 1;
+    if (twin.server >= fabric.server_nics.size() ||
+        fabric.server_nics[twin.server].size() != fabric.server_nics[own.server].size())
+      return {};
+    const cluster::PortId port = fabric.access_port(fabric.server_nics[twin.server].first + own.nic);
+    if (port == cluster::none || fabric.link_of(port).speed != fabric.links[change.link].speed) return {};
+    const cluster::Link& link = fabric.link_of(port);
+    twin.effect.links.push_back(
+        {change.fabric, fabric.ports()[port].link, link.a.node, link.b.node, change.speed});
+  }
+  if (twin.effect.links.empty()) return {};
+  return twin;
+}
+
+/// It would be shown as 0.0%.
+bool is_free(const Finding& finding) { return finding.price && finding.price->slowdown() < 0.0005; }
+
 class Pricer {
  public:
   Pricer(const Subject& subject, const std::vector<std::string>& overrides, Budget budget)
@@ -152,6 +192,30 @@ class Pricer {
   std::array<Lane, 2> lanes_;
 };
 
+/// A server at the root of a collective's tree sends half as much as the others, so a slow NIC there is free
+/// only until the ranks are dealt anew.
+void try_next_server(const cluster::Cluster& cluster, Pricer& pricer, Finding& finding) {
+  const std::optional<Twin> twin = twin_of(cluster, finding.effect);
+  if (!twin) return;
+  Finding trial;
+  trial.effect = twin->effect;
+  pricer.price(trial);
+  if (!trial.price) {
+    finding.message += " Its price depends on this server's place in the jobs.";
+  } else if (trial.price->time && !is_free(trial)) {
+    finding.message += fmt::format(
+        " Its price depends on this server's place in the jobs: on {} it would make job {} take {:.1f}% "
+        "longer.",
+        cluster.servers[twin->server].name, trial.price->job, trial.price->slowdown() * 100);
+  }
+}
+
+bool loses_nic(const cluster::Cluster& cluster, const Effect& effect) {
+  return std::ranges::any_of(effect.links, [&](const Relink& change) {
+    return change.speed == base::Rate{} && nic_of(cluster, change) != cluster::none;
+  });
+}
+
 }  // namespace
 
 void price(const Subject& subject, const std::vector<std::string>& overrides, Report& report, Budget budget) {
@@ -176,9 +240,15 @@ void price(const Subject& subject, const std::vector<std::string>& overrides, Re
     pricer.price(*finding);
     if (cost(*finding) > cost(*dearest)) dearest = finding;
     if (finding->price || !dearest->price) continue;
+    if (is_free(*dearest) && twin_of(*subject.cluster, dearest->effect)) continue;
     finding->price = dearest->price;
     finding->price->shared_with = dearest->key;
     finding->unpriced.clear();
+  }
+  for (Finding& finding : report.findings) {
+    if (is_free(finding)) try_next_server(*subject.cluster, pricer, finding);
+    if (finding.price && finding.price->time && loses_nic(*subject.cluster, finding.effect))
+      finding.message += " The price is for jobs that start without that link.";
   }
   std::ranges::stable_sort(report.findings, {}, [&](const Finding& finding) {
     return std::tuple(finding.severity, -cost(finding), finding.price && !finding.price->shared_with.empty());

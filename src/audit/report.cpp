@@ -122,6 +122,9 @@ base::Findings readable(const Report& report) {
   for (const Finding& finding : report.findings) {
     if (++counts[{finding.severity, finding.code}] > most_alike) continue;
     std::string& message = findings.emplace_back(finding).message;
+    // These rules word a fault without its places, so that all of them make one finding.
+    if ((finding.family == "lossless" || finding.family == "health") && !finding.where.empty())
+      message += " On " + base::join(finding.where, "and", 3) + ".";
     if (finding.price) message += sentence(*finding.price);
     if (!finding.unpriced.empty()) message += " Not priced: " + finding.unpriced + ".";
     if (!finding.evidence.empty())

@@ -51,8 +51,11 @@ formats::Observations observe(const std::vector<fs::path>& paths, const std::vec
   std::erase_if(observations.unknown, [&](const fs::path& path) { return among(own_files, path); });
   for (const fs::path& path : observations.unknown) {
     if (std::ranges::count(paths, path) == 0) continue;
-    throw base::InputError({path.string()}, "this file is of no known kind",
-                           "Leave it out, or see 'closwright inspect --help'. A description goes first.");
+    const bool sheet = path.extension() == ".csv" || path.extension() == ".xlsx";
+    throw base::InputError(
+        {path.string()}, "this file is of no known kind",
+        sheet ? "If it is a cable sheet, head its columns Device A, Port A, Device B, Port B and Speed."
+              : "Leave it out, or see 'closwright inspect --help'. A description goes first.");
   }
   if (observations.all.empty()) {
     throw base::InputError({paths.front().string()}, "there is no file of a known kind here",

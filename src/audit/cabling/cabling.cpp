@@ -6,6 +6,7 @@
 #include "audit/cabling/layout.hpp"
 #include "audit/cabling/pattern.hpp"
 #include "audit/spelling.hpp"
+#include "importer/fabric/server_names.hpp"
 #include "plan/plan.hpp"
 
 namespace closwright::audit {
@@ -27,6 +28,19 @@ void guess_kinds(Survey& survey) {
   }
   for (Box& box : survey.boxes) {
     if (box.kind == Box::Kind::unknown) box.kind = Box::Kind::network_switch;
+  }
+}
+
+/// Taken for switches, a rail-optimized fabric's servers would be the like of its spines.
+void guess_servers_by_name(Survey& survey) {
+  std::vector<std::vector<std::string>> ports(survey.boxes.size());
+  for (const Cable& cable : survey.cables) {
+    for (const Tip& tip : cable.tips) ports[tip.box].push_back(tip.port);
+  }
+  for (std::size_t i = 0; i < ports.size(); ++i) {
+    Box& box = survey.boxes[i];
+    if (box.kind == Box::Kind::unknown && importer::fabric::is_named_like_a_server(box.name, ports[i]))
+      box.kind = Box::Kind::server;
   }
 }
 
@@ -123,6 +137,7 @@ void check_cabling(const Subject& subject, Report& report) {
     check_against(seen, Layout(cluster, names, nullptr), {false}, report);
   } else {
     Survey survey = merged(all, report);
+    if (seen.empty()) guess_servers_by_name(survey);
     for (Box& box : survey.boxes) {
       if (box.kind == Box::Kind::unknown && box.listed) box.kind = Box::Kind::network_switch;
       box.swept = box.swept || seen.empty();

@@ -161,7 +161,7 @@ class Comparer {
       const cluster::Fabric& fabric = found_.layout.cluster.fabrics[i];
       checks[i].what = "links of " + fabric.name;
       checks[i].checked = std::ssize(fabric.links) - checks[i].not_checked;
-      checks[i].why = "No source shows either end. Add a sweep, or the LLDP tables of their switches.";
+      checks[i].why = "No source would show them. Add a sweep, or the LLDP tables of their switches.";
       for (const Id device : unseen[i]) checks[i].where.push_back(found_.layout.devices[device].name);
       report_.checks.push_back(std::move(checks[i]));
     }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "audit/lossless/site.hpp"
+#include "audit/lossless/variables.hpp"
 
 namespace closwright::audit {
 namespace {
@@ -59,6 +60,7 @@ void check_lossless(const Subject& subject, Report& report) {
   check_mtus(site, tally, report);
   check_gids(site, tally, report);
   check_drift(site, tally, report);
+  check_variables(subject, site, tally);
   check_peers(site, tally);
   tally.report(report);
 }

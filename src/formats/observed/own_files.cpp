@@ -113,7 +113,9 @@ void read_netplan(const Capture& capture, Observation& observation) {
 bool is_own(const Capture& capture) {
   const std::string_view first = capture.lines.front().text;
   return is_signed(capture) || first.starts_with("fabric,kind,device,port,value") ||
-         first.starts_with("device,port,fabric,name,serial");
+         first.starts_with("device,port,fabric,name,serial") || first.starts_with("key,severity,accepted,") ||
+         first.starts_with("step,action,from_rack,") || first.starts_with("fabric,round,purpose,") ||
+         first.starts_with("fabric,a_device,a_port,b_device,b_port,verdict,");
 }
 
 }  // namespace

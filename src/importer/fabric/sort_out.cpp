@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "importer/fabric/found.hpp"
+#include "importer/fabric/server_names.hpp"
 
 namespace closwright::importer::fabric {
 namespace {
@@ -14,6 +15,8 @@ using Words = std::initializer_list<std::string_view>;
 bool begins(std::string_view text, Words starts) {
   return std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
 }
+
+constexpr std::size_t most_nics = 32;
 
 /// Whether a run of letters in the name is one of `words`.
 bool has_word(const std::string& name, Words words) {
@@ -48,7 +51,6 @@ Kind kind_by_name(const std::string& name) {
 
 /// By ports, then by names. Of the rest, those with the fewest cables are servers, and their peers switches.
 void tell_kinds(Found& found) {
-  constexpr std::size_t most_nics = 32;
   const std::vector<std::vector<int>> cables = found.cables_by_node();
   std::vector<int> open;
   for (int i = 0; i < std::ssize(found.nodes); ++i) {
@@ -149,6 +151,14 @@ void sort_out(Found& found) {
       alone.push_back(found.nodes[i].name.empty() ? "one with no name" : found.nodes[i].name);
   }
   found.report("left-out", Severity::note, "device", "Devices with no cable in a fabric are left out", alone);
+}
+
+bool is_named_like_a_server(const std::string& name, const std::vector<std::string>& ports) {
+  const auto is_of_a_switch = [](const std::string& port) {
+    return kind_by_port(port) == Kind::network_switch;
+  };
+  return kind_by_name(name) == Kind::server && ports.size() <= most_nics &&
+         std::ranges::none_of(ports, is_of_a_switch);
 }
 
 }  // namespace closwright::importer::fabric

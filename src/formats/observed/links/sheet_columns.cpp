@@ -23,9 +23,10 @@ const Words device_words{"device", "devicename", "dev",    "hostname", "host",  
                          "switch", "switchname", "server", "system",   "systemname", "equipment", "设备",
                          "设备名", "设备名称",   "主机名", "主机",     "交换机",     "服务器"};
 const Words name_words{"", "name", "名称"};
-const Words port_words{"port",     "portname", "portid", "portno",   "portnumber",  "deviceport", "interface",
-                       "intf",     "int",      "nic",    "hca",      "termination", "端口",       "端口号",
-                       "端口名称", "设备端口", "接口",   "接口名称", "网卡",        "网口"};
+const Words port_words{"port",      "portname", "portid",   "portno",   "portnumber", "deviceport",
+                       "interface", "intf",     "int",      "nic",      "hca",        "termination",
+                       "端口",      "端口号",   "端口名称", "设备端口", "接口",       "接口名称",
+                       "网卡",      "网口",     "if",       "iface",    "ifname"};
 const Words rack_words{"rack", "rackname", "rackid", "cabinet", "机柜", "机柜号", "机柜编号", "机架"};
 
 /// In lower case, with letters and digits alone.
@@ -114,6 +115,11 @@ std::optional<SheetColumns> sheet_columns(std::span<const std::string> given) {
                          [](std::string_view text) { return plain(text.substr(0, 100)); });
   // A list of moves names cables too, but not the ones that are there.
   if (std::ranges::count(headings, "newadevice") > 0) return {};
+  // Nor do an audit's work list, its pairs to test, or its verdicts.
+  const auto has = [&](std::string_view heading) { return std::ranges::count(headings, heading) > 0; };
+  if ((has("action") && has("fardevice")) || (has("round") && has("queuepairs")) ||
+      (has("verdict") && has("criterion")))
+    return {};
   std::vector<Match> ports;
   find(headings, port_words, true, ports);
   std::vector<Match> devices;
@@ -145,6 +151,10 @@ std::optional<SheetColumns> sheet_columns(std::span<const std::string> given) {
       {"speed", "linkspeed", "portspeed", "rate", "bandwidth", "速率", "端口速率", "链路速率", "带宽"},
       {"g", "gbps", "gbs", "gbits", "mbps", "mbs"}, unit);
   if (columns.speed >= 0 && !unit.empty()) columns.speed_unit = unit.starts_with('g') ? "Gbps" : "Mbps";
+  if (columns.speed < 0) {
+    columns.speed = find_quantity(headings, {"gbps", "gbs", "gbits"}, {}, unit);
+    if (columns.speed >= 0) columns.speed_unit = "Gbps";
+  }
   columns.length = find_quantity(headings, {"length", "cablelength", "长度", "线长", "线缆长度"},
                                  {"m", "meters", "metres", "米"}, unit);
   if (columns.length >= 0 && !unit.empty()) columns.length_unit = "m";
