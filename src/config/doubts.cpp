@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "config/steps.hpp"
+#include "tenancy/seats.hpp"
 #include "topology/buffers.hpp"
 
 namespace closwright::config {
@@ -17,6 +18,10 @@ class Doubts {
   Doubts(Intent& intent, const Fabric& fabric) : intent_(intent), fabric_(fabric), spec_(*fabric.spec) {}
 
   void about_design() const {
+    if (!intent_.policy.members.empty() && !fabric_.isolated)
+      add("fabric-left-open", Severity::warning,
+          "does not keep tenants apart: all its servers reach each other.",
+          "Keep them apart there by other means, or take out 'isolation: none'.");
     if (!fabric_.routed && !fabric_.infiniband) {
       add("not-expressible", fabric_.isolated ? Severity::error : Severity::warning,
           fmt::format(
@@ -124,6 +129,8 @@ void add_doubts(Intent& intent) {
     doubts.about_hosts();
   }
   doubt_subnets(intent);
+  if (!intent.policy.members.empty())
+    tenancy::doubt_split_domains(*intent.cluster, intent.policy, intent.findings);
 }
 
 }  // namespace closwright::config

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "config/shared_base.hpp"
 #include "config/tables.hpp"
 
 namespace closwright::config {
@@ -48,6 +49,7 @@ Configs write_configs(const Intent& intent, const std::vector<std::string>& name
     if (fabrics.empty()) continue;
     Output output(intent, target.name);
     target.write(intent, fabrics, output);
+    doubt_shared_management(intent, output);
     configs.findings.insert(configs.findings.end(), output.findings().begin(), output.findings().end());
     configs.targets.push_back({&target, std::move(output.files)});
   }

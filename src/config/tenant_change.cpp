@@ -41,11 +41,12 @@ void compare_configs(const description::Description& before, const cluster::Clus
   const Intent to = make_intent(change.edit.after, after);
   change.configs = compare(from, to);
   findings.insert(findings.end(), change.configs->findings.begin(), change.configs->findings.end());
-  for (const base::Finding& finding : to.findings) {
-    if (finding.severity != base::Severity::note &&
-        std::ranges::count(from.findings, finding.code, &base::Finding::code) == 0)
-      findings.push_back(finding);
-  }
+  // These two are told at every change, and only once.
+  const auto is_open = [](const base::Finding& finding) { return finding.code == "fabric-left-open"; };
+  std::ranges::copy_if(to.findings, std::back_inserter(findings), is_open);
+  std::ranges::copy_if(
+      change.configs->brought, std::back_inserter(findings),
+      [&](const base::Finding& finding) { return !is_open(finding) && finding.code != "tenant-nvlink"; });
   if (change.options.out.empty()) return;
   const std::vector<File> files = files_of(*change.configs);
   keep_earlier_change(change.options.out, files);
@@ -105,7 +106,11 @@ std::string summary(const TenantChange& change) {
   std::string text = tenancy::summary(change.edit, change.options.dry_run) + "\n";
   if (change.configs) {
     text += summary(*change.configs);
-    text += change.options.out.empty() ? "--out DIR writes these files, and the way back.\n"
+    const char* hint =
+        change.options.dry_run
+            ? "--out DIR writes these files, and the way back.\n"
+            : "These files were not written. To get them, undo this and repeat it with --out DIR.\n";
+    text += change.options.out.empty() ? hint
                                        : base::printable((change.options.out / "change/steps.txt").string()) +
                                              " has the files of each step, and the way back.\n";
   }

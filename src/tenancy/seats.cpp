@@ -96,15 +96,35 @@ std::vector<ServerId> Seats::servers_in(const Pool& pool) {
   return servers;
 }
 
+/// First comes the rest of the domains that the member has begun and shares with nobody.
+std::vector<ServerId> Seats::take(std::int64_t gpus, MemberId member) const {
+  std::vector<ServerId> rest;
+  std::int64_t in_rest = 0;
+  for (const Seat& seat : seats_) {
+    const auto owners = std::span(policy_.owner).subspan(seat.servers.first, seat.servers.size());
+    const auto mine = std::ranges::count(owners, member);
+    const auto free = std::ranges::count(owners, none);
+    if (member == none || mine == 0 || mine + free < std::ssize(owners) || in_rest >= gpus) continue;
+    in_rest += free * cluster_.kind_of(seat.servers.first).gpus;
+    for (ServerId server = seat.servers.first; server < seat.servers.end; ++server) {
+      if (policy_.owner[server] == none) rest.push_back(server);
+    }
+  }
+  const std::int64_t free = in_rest + gpus_in(all_of(none));
+  if (free < gpus) {
+    throw base::ValueError(fmt::format("{} asked for, and {} free in whole NVLink domains",
+                                       base::counted(gpus, "GPU"), base::grouped(free)),
+                           "Ask for fewer, name --servers, shrink another tenant, or add servers.");
+  }
+  if (in_rest < gpus) std::ranges::copy(take_whole(gpus - in_rest, member), std::back_inserter(rest));
+  std::ranges::sort(rest);
+  return rest;
+}
+
 /// Level by level, the largest parts are taken whole until one part holds the rest. Of those that do, the one
 /// with least to spare is split further, which keeps large parts free for large tenants.
-std::vector<ServerId> Seats::take(std::int64_t gpus, MemberId member) const {
+std::vector<ServerId> Seats::take_whole(std::int64_t gpus, MemberId member) const {
   Pool pool = all_of(none);
-  if (gpus_in(pool) < gpus) {
-    throw base::ValueError(fmt::format("{} asked for, and {} free in whole NVLink domains",
-                                       base::counted(gpus, "GPU"), base::grouped(gpus_in(pool))),
-                           "Ask for fewer, shrink another tenant, or add servers.");
-  }
   const Pool own = member == none ? Pool{} : all_of(member);
   Pool taken;
   const auto take_all = [&](const Pool& part) {

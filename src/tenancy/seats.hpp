@@ -44,6 +44,7 @@ class Seats {
   using Pool = std::vector<const Seat*>;
 
   [[nodiscard]] Pool all_of(MemberId member) const;
+  [[nodiscard]] std::vector<cluster::ServerId> take_whole(std::int64_t gpus, MemberId member) const;
   static std::vector<Pool> split(const Pool& pool, Level level);
   static std::int64_t gpus_in(const Pool& pool);
   static std::size_t leaves_needed(const Pool& pool, std::int64_t gpus);

@@ -61,6 +61,25 @@ void check_management(const Intent& intent, const std::vector<Claim>& claims) {
   for (const Fabric& fabric : intent.fabrics) std::ranges::for_each(fabric.switches, check);
 }
 
+/// The same for the subnets that tenants choose, to which their own servers and their partners' have routes.
+void check_tenant_subnets(const Intent& intent) {
+  if (std::ranges::none_of(intent.fabrics, &Fabric::overlay)) return;
+  for (const Host& host : intent.hosts) {
+    if (!host.management || host.member == none) continue;
+    const Prefix management = *host.management;
+    const auto check = [&](tenancy::MemberId member) {
+      const description::Tenant& tenant = *intent.policy.members[member].spec;
+      if (!tenant.subnet || !tenant.subnet->overlaps(management.network())) return;
+      throw base::InputError(tenant.where,
+                             fmt::format("the management address of {}, {}, overlaps the subnet of {} ({})",
+                                         host.name, dotted(management), tenant.name, dotted(*tenant.subnet)),
+                             "Choose another 'subnet': that server has routes to both.");
+    };
+    check(host.member);
+    std::ranges::for_each(intent.policy.members[host.member].partners, check);
+  }
+}
+
 }  // namespace
 
 Slots::Slots(const Fabric& fabric) {
@@ -105,6 +124,7 @@ void add_addresses(Intent& intent) {
                                "Keep addresses.csv and name it in config.addresses, or set larger pools."});
   }
   check_management(intent, claims);
+  check_tenant_subnets(intent);
   ledger.report_unused(intent.findings);
 }
 

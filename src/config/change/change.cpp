@@ -20,7 +20,9 @@ struct State {
       return find_target(name) == nullptr || std::ranges::any_of(intent.fabrics, find_target(name)->suits);
     });
     if (suited.empty() && !targets.empty()) return;
-    for (Written& written : write_configs(intent, suited).targets) {
+    Configs configs = write_configs(intent, suited);
+    findings = std::move(configs.findings);
+    for (Written& written : configs.targets) {
       for (File& file : written.files) {
         index.emplace(path_of(*written.target, file), files.size());
         files.push_back({written.target, std::move(file)});
@@ -36,7 +38,22 @@ struct State {
   const Intent& intent;
   std::vector<Edit> files;
   std::unordered_map<std::string, std::size_t> index;
+  base::Findings findings;
 };
+
+/// Most messages hold counts, so the code tells. But one code stands for all that cannot be expressed.
+base::Findings brought_by(const State& before, const State& after) {
+  base::Findings brought;
+  std::ranges::copy_if(after.findings, std::back_inserter(brought), [&](const base::Finding& now) {
+    const auto is_same = [&](const base::Finding& old) {
+      return old.code == now.code && old.severity == now.severity &&
+             (now.code != "not-expressible" ||
+              (old.message == now.message && old.where.size() >= now.where.size()));
+    };
+    return now.severity != base::Severity::note && std::ranges::none_of(before.findings, is_same);
+  });
+  return brought;
+}
 
 std::vector<Step> steps_between(const State& from, const State& to) {
   std::vector<Edit> edits;
@@ -101,7 +118,8 @@ Change compare(const Intent& from, const Intent& to, const std::vector<std::stri
   const State after(to, targets);
   Change change{.steps = safe_steps(before, after, targets),
                 .back = safe_steps(after, before, targets),
-                .findings = find_moves(from, to)};
+                .findings = find_moves(from, to),
+                .brought = brought_by(before, after)};
   for (const Edit& now : after.files) {
     const File* old = before.find(now);
     const std::string path = path_of(*now.target, now.file);

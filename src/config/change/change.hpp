@@ -35,6 +35,7 @@ struct Change {
   std::vector<Step> steps;
   std::vector<Step> back;
   base::Findings findings;  ///< About the change itself: addresses and cables that move.
+  base::Findings brought;   ///< The warnings and errors of the new configs that the old ones did not have.
 };
 
 /// `targets` is as for `write_configs`.

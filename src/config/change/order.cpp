@@ -69,8 +69,11 @@ bool is_disturbed(const Intent& from, const Host& before, const Intent& to, cons
         const auto used = std::ranges::find(was.classes, old.priority, &TrafficClass::priority);
         return used != was.classes.end() && own.priority == used->priority && own.dscp == used->dscp;
       });
-      return nic.interface == old.interface && nic.address == old.address && is.host_mtu >= was.host_mtu &&
-             has_class && is.overlay == was.overlay && (!is_drained(to, nic) || is_drained(from, old));
+      // Partitions take the place of the key that the queue pair was opened with.
+      const bool has_key = !is.infiniband || is.isolated == was.isolated;
+      return has_key && nic.interface == old.interface && nic.address == old.address &&
+             is.host_mtu >= was.host_mtu && has_class && is.overlay == was.overlay &&
+             (!is_drained(to, nic) || is_drained(from, old));
     });
   });
 }
@@ -150,7 +153,7 @@ class Sorter {
       case Phase::others:
         break;
     }
-    return "Replace the files of the whole cluster";
+    return "Update the schedulers, and other files that are for no one device";
   }
 
   static void add_by_hand(std::vector<Step>& steps, const char* title, std::vector<std::string> devices) {

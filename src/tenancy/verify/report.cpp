@@ -30,6 +30,12 @@ class Reporter {
     for (const FabricResult& fabric : result_.fabrics) all["fabrics"][fabric.name] = to_json(fabric);
     all["matrix"] = matrix();
     all["reach"] = reach();
+    if (std::ranges::all_of(result_.fabrics,
+                            [](const FabricResult& fabric) { return fabric.configs == 0; })) {
+      // Without a config nothing is known to be blocked.
+      all["pairs"]["blocked"] = 0;
+      all["matrix"]["names"] = all["matrix"]["rows"] = all["reach"] = Json::array();
+    }
     all["leaks"] = cases(false);
     all["proved"] = all["leaks"].empty() && result_.doubts.empty();
     all["gaps"] = cases(true);
@@ -192,8 +198,10 @@ class Reporter {
       where.reserve(places.size());
       for (const auto& [at, detail] : places)
         where.push_back(at.file == 0 ? detail : result_.show(at) + ": " + detail);
+      std::string message =
+          fmt::format("{}, so isolation is not proved: {}.", cause, base::join(where, "and", 3));
       result_.findings.push_back(
-          {"not-proved", Severity::error, cause + ", so isolation is not proved.", std::move(where),
+          {"not-proved", Severity::error, std::move(message), std::move(where),
            "docs/verify.md lists the files that are needed, and what is understood in them."});
     }
   }
@@ -210,10 +218,12 @@ Json report(const Site& site, Result& result) { return Reporter(site, result).js
 std::string summary(const Json& report) {
   const auto pairs = [](const Json& count) { return base::counted(count.get<std::int64_t>(), "pair"); };
   std::vector<std::string> apart;
+  std::vector<std::string> open;
   std::string table;
   for (const auto& [name, fabric] : report["fabrics"].items()) {
     const std::string verdict = fabric["verdict"];
     if (verdict == "apart") apart.push_back(name);
+    if (verdict == "left-open") open.push_back(name);
     table += fmt::format("  {:<16} {:<11} {}\n", name, verdict,
                          base::counted(fabric["configs"].get<int>(), "config file"));
   }
@@ -224,6 +234,12 @@ std::string summary(const Json& report) {
     text += fmt::format(" Traffic leaks between {} of servers.", pairs(report["leaking_pairs"]));
   if (report["missing_pairs"] > 0)
     text += fmt::format(" {} of servers should connect and cannot.", pairs(report["missing_pairs"]));
+  if (!open.empty()) text += fmt::format(" All servers reach each other on {}.", base::join(open));
+  const auto is_nvlink = [](const Json& finding) { return finding["code"] == "nvlink-shared"; };
+  if (const Json findings = report.value("findings", Json::array());
+      std::any_of(findings.begin(), findings.end(), is_nvlink))
+    text += " Some tenants share an NVLink domain, which this does not cover.";
+  if (report["reach"].empty()) return fmt::format("{}\n\n{}", text, table);
   return fmt::format("{}\n\n  {} of servers reachable, {} blocked\n{}", text,
                      pairs(report["pairs"]["reachable"]),
                      base::grouped(report["pairs"]["blocked"].get<std::int64_t>()), table);

@@ -198,13 +198,16 @@ void report_other_ways(const Site& site, base::Findings& findings) {
     for (ServerId server = domain.first; server < domain.end; ++server)
       owners.insert(site.policy.owner[server]);
     owners.erase(none);
-    if (owners.size() > 1) shared.push_back(site.cluster.servers[domain.first].name);
+    if (owners.size() < 2) continue;
+    for (ServerId server = domain.first; server < domain.end; ++server) {
+      if (site.policy.owner[server] != none) shared.push_back(site.cluster.servers[server].name);
+    }
   }
   if (!shared.empty()) {
-    findings.push_back({"nvlink-shared", Severity::warning,
-                        "Tenants share the NVLink domains of these servers. No config that was read keeps "
-                        "their GPUs apart there.",
-                        std::move(shared),
+    std::string message = fmt::format(
+        "Tenants share the NVLink domains of {}. No config that was read keeps their GPUs apart there.",
+        base::join(shared, "and", 6));
+    findings.push_back({"nvlink-shared", Severity::warning, std::move(message), std::move(shared),
                         "Give each tenant whole domains, or an NVLink partition of its own."});
   }
   if (!site.description.bridges) return;

@@ -198,7 +198,12 @@ export function Verify({ name, result }: StudyProps<Proof>) {
         ...Object.entries(fabrics).map(([fabric, { verdict }]) => `${fabric}: ${verdict}`),
       ]}
       parts={[
-        { id: "matrix", title: "Who reaches whom", body: <Matrix {...result.matrix} /> },
+        {
+          id: "matrix",
+          title: "Who reaches whom",
+          hidden: result.matrix.names.length === 0,
+          body: <Matrix {...result.matrix} />,
+        },
         { id: "leaks", title: "Leaks", hidden: leaks.length === 0, body: <Cases cases={leaks} /> },
         { id: "gaps", title: "Missing connections", hidden: gaps.length === 0, body: <Cases cases={gaps} /> },
         {
