@@ -186,6 +186,7 @@ function Cases({ cases }: { cases: Case[] }) {
 export function Verify({ name, result }: StudyProps<Proof>) {
   const { leaks, gaps, pairs, fabrics } = result;
   const apart = Object.keys(fabrics).filter((fabric) => fabrics[fabric]?.verdict === "apart");
+  const examined = result.matrix.names.length > 0;
   const unproved = leaks.length > 0 ? "Tenants are not apart." : "Isolation is not proved.";
   const findings = result.findings.filter(({ code }) => code !== "tenant-leak" && code !== "tenant-blocked");
   return (
@@ -201,7 +202,7 @@ export function Verify({ name, result }: StudyProps<Proof>) {
         {
           id: "matrix",
           title: "Who reaches whom",
-          hidden: result.matrix.names.length === 0,
+          hidden: !examined,
           body: <Matrix {...result.matrix} />,
         },
         { id: "leaks", title: "Leaks", hidden: leaks.length === 0, body: <Cases cases={leaks} /> },
@@ -216,9 +217,15 @@ export function Verify({ name, result }: StudyProps<Proof>) {
     >
       <p class="panel">
         <strong>{result.proved ? `Tenants are apart on ${apart.join(", ")}.` : unproved}</strong>{" "}
-        {counted(pairs.reachable, "pair")} of servers reachable and {count(pairs.blocked)} blocked;{" "}
-        {count(result.leaking_pairs)} with a leak, and {count(result.missing_pairs)} with a missing
-        connection.
+        {examined ? (
+          <>
+            {counted(pairs.reachable, "pair")} of servers reachable and {count(pairs.blocked)} blocked;{" "}
+            {count(result.leaking_pairs)} with a leak, and {count(result.missing_pairs)} with a missing
+            connection.
+          </>
+        ) : (
+          "No config was read."
+        )}
       </p>
     </Study>
   );
