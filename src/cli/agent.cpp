@@ -73,7 +73,7 @@ std::function<monitor::ProbePlan()> plan_source(const Arguments& arguments, cons
       return monitor::read_probe_plan(reply.body);
     };
   }
-  const auto read = [host, file = arguments.probe_plan] {
+  auto read = [host, file = arguments.probe_plan] {
     return base::located({file}, "probe plan",
                          [&] { return monitor::read_probe_plan(base::read_text(file)); })
         .share(host);

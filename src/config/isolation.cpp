@@ -192,9 +192,9 @@ class Isolator {
         const Prefixes& peers = group == none ? networks_[member] : groups_[member][group];
         destinations.insert(destinations.end(), peers.begin(), peers.end());
       }
-      permit(filter, sources,
-             fabric_.overlay && own.groups.empty() ? Prefixes{Prefix{}}
-                                                   : base::summarise(std::move(destinations)));
+      destinations = fabric_.overlay && own.groups.empty() ? Prefixes{Prefix{}}
+                                                           : base::summarise(std::move(destinations));
+      permit(filter, sources, destinations);
       if (group != none) permit_allowed(filter, member, group, sources);
     }
     filter.rules.emplace_back();
