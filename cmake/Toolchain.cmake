@@ -14,6 +14,13 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   add_compile_options(-Wno-restrict)
 endif()
 
+# It links the program and its tests several times as fast as the default linker.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=gold HAS_GOLD)
+if(HAS_GOLD)
+  add_link_options(-fuse-ld=gold)
+endif()
+
 set(CLOSWRIGHT_SANITIZERS "" CACHE STRING "Comma-separated sanitizers, as -fsanitize takes them")
 if(CLOSWRIGHT_SANITIZERS)
   add_compile_options(-fsanitize=${CLOSWRIGHT_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)

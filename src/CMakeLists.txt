@@ -5,7 +5,7 @@ file(GLOB catalogue CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/catalogue/*.yaml)
 closwright_embed(description description::catalogue_files ${catalogue})
 closwright_folder(cluster LAYER 1 USES base)
 closwright_folder(formats LAYER 1 USES base LIBRARIES yaml-cpp ${PUGIXML_LIBRARY} ${ZIP_LIBRARY})
-target_include_directories(formats SYSTEM PUBLIC ${PROTOZERO_INCLUDE})
+target_include_directories(formats SYSTEM PUBLIC ${PROTOZERO_INCLUDE} PRIVATE ${RAPIDJSON_INCLUDE})
 
 closwright_folder(tenancy LAYER 1.5 USES base cluster description formats LIBRARIES yaml-cpp)
 

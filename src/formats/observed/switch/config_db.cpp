@@ -1,12 +1,13 @@
 #include "formats/observed/switch/config_db.hpp"
 
+#include <rapidjson/reader.h>
+
 #include <algorithm>
 #include <array>
 #include <iterator>
 #include <map>
 #include <utility>
 
-#include "base/json.hpp"
 #include "base/text.hpp"
 
 namespace closwright::formats {
@@ -14,81 +15,77 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// Counts the lines that the JSON parser has passed.
-struct Cursor {
-  using iterator_category = std::input_iterator_tag;
-  using value_type = char;
-  using difference_type = std::ptrdiff_t;
-  using pointer = const char*;  // NOLINT(readability-identifier-naming)
-  using reference = char;       // NOLINT(readability-identifier-naming)
-
-  const char* at;
-  int* line;
-
-  char operator*() const { return *at; }
-  Cursor& operator++() {
-    if (*at++ == '\n') ++*line;
-    return *this;
-  }
-  bool operator==(const Cursor& other) const { return at == other.at; }
-};
-
-/// Each key becomes a statement, with its plain values as further words.
-class Builder {
+/// Each key becomes a statement, with its plain values as further words. Numbers come as their text.
+class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> {
  public:
-  explicit Builder(const Capture& capture) : line(capture.lines.front().number), capture_(capture) {}
+  explicit Builder(const Capture& capture)
+      : capture_(capture),
+        text_(capture.text()),
+        stream_(text_.c_str()),
+        line_(capture.lines.front().number) {}
 
-  int line;
-  Statement root;
+  Statement read() && {
+    constexpr unsigned flags =
+        unsigned{rapidjson::kParseIterativeFlag} | unsigned{rapidjson::kParseNumbersAsStringsFlag};
+    const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream_, *this);
+    if (result.IsError()) {
+      const std::string_view rest = std::string_view(text_).substr(std::min(result.Offset(), text_.size()));
+      count_lines(text_.size() - rest.size());
+      fail(rest.empty() ? "the JSON is broken off"
+                        : "the JSON is broken near " + base::quote(rest.substr(0, rest.find('\n'))));
+    }
+    return std::move(root_);
+  }
 
-  static bool null() { return true; }
-  static bool binary(base::Json::binary_t& /*bytes*/) { return true; }
-  static bool start_array(std::size_t /*size*/) { return true; }
-  static bool end_array() { return true; }
-  bool boolean(bool value) { return add(value ? "true" : "false"); }
-  bool number_integer(std::int64_t value) { return add(std::to_string(value)); }
-  bool number_unsigned(std::uint64_t value) { return add(std::to_string(value)); }
-  bool number_float(double /*value*/, const std::string& text) { return add(text); }
-  bool string(std::string& value) { return add(value); }
+  // NOLINTBEGIN(readability-identifier-naming, bugprone-derived-method-shadowing-base-method): RapidJSON's
+  // names.
+  bool Bool(bool value) { return add(value ? "true" : "false"); }
+  bool String(const char* text, rapidjson::SizeType size, bool /*copy*/) { return add({text, size}); }
 
-  bool start_object(std::size_t /*size*/) {
+  bool StartObject() {
     if (open_.size() > 16) fail("it is nested too deeply for a config_db.json");
     open_.push_back(last_);
     return true;
   }
 
-  bool key(std::string& name) {
+  bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
+    count_lines(stream_.Tell());
     last_ = &open_.back()->children.emplace_back();
-    last_->line = line;
+    last_->line = line_;
     last_->words.reserve(2);
-    last_->words.push_back(name);
-    return true;
+    return add({text, size});
   }
 
-  bool end_object() {
+  bool EndObject(rapidjson::SizeType /*members*/) {
     last_ = open_.back();
     open_.pop_back();
     return true;
   }
-
-  bool parse_error(std::size_t /*position*/, const std::string& token, const std::exception& /*error*/) {
-    fail("the JSON is broken near " + base::quote(token));
-  }
+  // NOLINTEND(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
 
  private:
-  bool add(const std::string& value) {
-    last_->words.push_back(value);
+  bool add(std::string_view word) {
+    last_->words.emplace_back(word);
     return true;
   }
 
+  void count_lines(std::size_t end) {
+    for (; counted_ < end; ++counted_) line_ += text_[counted_] == '\n' ? 1 : 0;
+  }
+
   [[noreturn]] void fail(const std::string& cause) const {
-    throw base::InputError({capture_.path.string(), std::min(line, capture_.lines.back().number)}, cause,
+    throw base::InputError({capture_.path.string(), std::min(line_, capture_.lines.back().number)}, cause,
                            "Save it again with 'show runningconfiguration all'.");
   }
 
   const Capture& capture_;
+  std::string text_;
+  rapidjson::StringStream stream_;
+  int line_;
+  std::size_t counted_ = 0;
+  Statement root_;
   std::vector<Statement*> open_;
-  Statement* last_ = &root;
+  Statement* last_ = &root_;
 };
 
 /// Redis has no lists, so it holds "ports@": "a,b". Its dumps wrap the fields in "value".
@@ -124,13 +121,10 @@ bool is_config_db(const Capture& capture) {
 }
 
 Statement parse_config_db(const Capture& capture) {
-  const std::string text = capture.text();
-  Builder builder(capture);
-  base::Json::sax_parse(Cursor{text.data(), &builder.line}, Cursor{text.data() + text.size(), &builder.line},
-                        &builder);
+  Statement items = Builder(capture).read();
   Statement root;
   std::map<std::string, std::size_t> places;
-  for (Statement& item : builder.root.children) {
+  for (Statement& item : items.children) {
     const std::size_t bar = item.words.front().find('|');
     const auto [place, is_new] = places.emplace(item.words.front().substr(0, bar), root.children.size());
     if (is_new) root.children.push_back({item.line, {place->first}, {}});
