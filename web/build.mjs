@@ -1,5 +1,5 @@
 // node build.mjs page|tests FOLDER
-// Bundles the page (page.html, page.js, page.css) or its tests (NAME.test.cjs) into FOLDER.
+// Bundles the page (page.html, page.js, page.css) and dashboard.html, or their tests (NAME.test.cjs) into FOLDER.
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
@@ -34,6 +34,13 @@ function bundle(entry, options) {
 
 const digest = (text) => `sha256-${createHash("sha256").update(text).digest("base64")}`;
 
+function dashboard() {
+  const script = bundle("src/dashboard/main.tsx", { banner: { js: notices() } });
+  const style = bundle("src/dashboard/dashboard.css");
+  const parts = { SCRIPT_DIGEST: digest(script), STYLE_DIGEST: digest(style), SCRIPT: script, STYLE: style };
+  return read("src/dashboard/dashboard.html").replace(/(SCRIPT|STYLE)(_DIGEST)?/g, (name) => parts[name]);
+}
+
 function buildPage(folder) {
   const script = bundle("src/main.tsx", { banner: { js: notices() } });
   const style = bundle("src/styles/index.css");
@@ -45,6 +52,7 @@ function buildPage(folder) {
   writeFileSync(join(folder, "page.js"), script);
   writeFileSync(join(folder, "page.css"), style);
   writeFileSync(join(folder, "page.html"), shell);
+  writeFileSync(join(folder, "dashboard.html"), dashboard());
 }
 
 function buildTests(folder) {

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "monitor/wire.hpp"
 #include "server/alerts.hpp"
+#include "server/views.hpp"
 
 namespace closwright::server {
 namespace {
@@ -92,6 +93,7 @@ Routes all_routes() {
            probe_routes,
            alert_routes,
            tenant_routes,
+           view_routes,
        }) {
     for (Route& route : group()) all.push_back(std::move(route));
   }

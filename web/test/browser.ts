@@ -40,12 +40,12 @@ function browserPath(): string {
   return found;
 }
 
+export const launch = () =>
+  chromium.launch({ executablePath: browserPath(), args: ["--disable-gpu", "--disable-quic"] });
+
 /** Has `write` make a page at a path in an empty folder, then opens the page and calls `check`. */
 export async function visit(write: (path: string) => void, check: (page: Page) => Promise<void>) {
-  const browser = await chromium.launch({
-    executablePath: browserPath(),
-    args: ["--disable-gpu", "--disable-quic"],
-  });
+  const browser = await launch();
   const folder = mkdtempSync(join(tmpdir(), "closwright-page-"));
   try {
     const path = join(folder, "report.html");

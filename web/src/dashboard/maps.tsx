@@ -1,0 +1,81 @@
+import { count, duration, optional } from "../format";
+import { type Grid, type Latency, useAnswer } from "./api";
+import { type Cell, Matrix } from "./matrix";
+import { address, Legend, Loaded, type ViewProps } from "./parts";
+import { levelOf, losses, roundTrips, type Scale, shown } from "./scales";
+
+function cellsOf({ devices, ports, cells }: Grid, scale: Scale): Cell[] {
+  return cells.map(([row, column, value, down]) => ({
+    row,
+    column,
+    level: levelOf(scale, value, down),
+    text: () => `${devices[row]}, port ${ports[column]}: ${shown(scale, value, down)}`,
+    address: () => address("port", { device: devices[row], port: ports[column] }),
+  }));
+}
+
+export function HeatView({ scale, subject, span, beat }: ViewProps) {
+  return (
+    <Loaded answer={useAnswer<{ rails: Grid; leaves: Grid }>("dashboard/heat", subject, span, beat)}>
+      {({ rails, leaves }) => (
+        <div class="stack">
+          <Legend scale={scale} />
+          <Matrix
+            label={`${scale.title} of each NIC, by rail (rows) and server (columns)`}
+            rows={rails.ports}
+            columns={rails.devices}
+            cells={cellsOf(rails, scale).map((cell) => ({ ...cell, row: cell.column, column: cell.row }))}
+          />
+          <Matrix
+            label={`${scale.title} of each leaf port, by leaf (rows) and port (columns)`}
+            rows={leaves.devices}
+            columns={leaves.ports}
+            cells={cellsOf(leaves, scale)}
+          />
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Probes({ data: { leaves, cells }, scale }: { data: Latency; scale: Scale }) {
+  const drawn = cells.map(([row, column, median, longest, sent, lost]) => ({
+    row,
+    column,
+    level: levelOf(scale, scale === roundTrips ? median : sent > 0 ? lost / sent : null),
+    text: () =>
+      `${leaves[row]} to ${leaves[column]}: median ${optional(median, duration)}, ` +
+      `longest ${optional(longest, duration)}, ${count(lost)} of ${count(sent)} lost`,
+  }));
+  return (
+    <>
+      <Legend scale={scale} links={false} />
+      <Matrix
+        label={`${scale.title}, from leaf (rows) to leaf (columns)`}
+        rows={leaves}
+        columns={leaves}
+        cells={drawn}
+      />
+    </>
+  );
+}
+
+export function LatencyView({ subject: { fabric }, span, beat }: ViewProps) {
+  return (
+    <Loaded answer={useAnswer<Latency>("dashboard/latency", { fabric }, span, beat)}>
+      {(data) =>
+        data.cells.length === 0 ? (
+          <p>No probe crossed this fabric in this time. Agents probe routed Ethernet fabrics only.</p>
+        ) : (
+          <div class="stack">
+            <p class="quiet">
+              Probes cover every link with few pairs. A pair that was not probed is left blank.
+            </p>
+            <Probes data={data} scale={roundTrips} />
+            <Probes data={data} scale={losses} />
+          </div>
+        )
+      }
+    </Loaded>
+  );
+}
