@@ -39,7 +39,7 @@ function Card({ alert, links }: { alert: Alert; links: boolean }) {
           {places.slice(0, 8).map((place) => (
             <PortLink key={place} {...place} />
           ))}
-          <a href={address("topology", { at: since_ms + 60_000 })}>The fabric in its first minute</a>
+          <a href={address("topology", { at: since_ms + 60_000 })}>The fabric a minute after it began</a>
         </p>
       ) : (
         <Names lead="At" names={places.map(({ device, port }) => `${device} ${port}`)} />

@@ -14,18 +14,35 @@ function cellsOf({ devices, ports, cells }: Grid, scale: Scale): Cell[] {
   }));
 }
 
+/** More servers than this would leave a NIC too few pixels. */
+const band = 256;
+
+function Rails({ grid, scale }: { grid: Grid; scale: Scale }) {
+  const cells = cellsOf(grid, scale);
+  return (
+    <>
+      {Array.from({ length: Math.ceil(grid.devices.length / band) }, (_, index) => (
+        <Matrix
+          key={grid.devices[index * band]}
+          label={`${scale.title} of each NIC, by rail (rows) and server (columns)`}
+          rows={grid.ports}
+          columns={grid.devices.slice(index * band, (index + 1) * band)}
+          cells={cells
+            .filter(({ row }) => Math.floor(row / band) === index)
+            .map((cell) => ({ ...cell, row: cell.column, column: cell.row % band }))}
+        />
+      ))}
+    </>
+  );
+}
+
 export function HeatView({ scale, subject, span, beat }: ViewProps) {
   return (
     <Loaded answer={useAnswer<{ rails: Grid; leaves: Grid }>("dashboard/heat", subject, span, beat)}>
       {({ rails, leaves }) => (
         <div class="stack">
           <Legend scale={scale} />
-          <Matrix
-            label={`${scale.title} of each NIC, by rail (rows) and server (columns)`}
-            rows={rails.ports}
-            columns={rails.devices}
-            cells={cellsOf(rails, scale).map((cell) => ({ ...cell, row: cell.column, column: cell.row }))}
-          />
+          <Rails grid={rails} scale={scale} />
           <Matrix
             label={`${scale.title} of each leaf port, by leaf (rows) and port (columns)`}
             rows={leaves.devices}

@@ -22,6 +22,8 @@ const left = 110;
 const bottom = 24;
 /** No cell is drawn smaller. Where they overlap, the worst lies on top. */
 const least = 3;
+/** From the bottom up. Calm neighbours must not hide what is unknown. */
+const layers = [1, 2, 3, 0, 4, 5, 6, 7];
 
 function paint(canvas: HTMLCanvasElement, { rows, columns, cells }: Props, across: number, down: number) {
   const pen = canvas.getContext("2d");
@@ -33,8 +35,8 @@ function paint(canvas: HTMLCanvasElement, { rows, columns, cells }: Props, acros
   const size = (pitch: number) => (pitch >= 6 ? pitch - 1 : Math.max(Math.ceil(pitch), least));
   const [wide, high] = [size(across), size(down)];
   pen.strokeStyle = style.getPropertyValue("--quiet");
-  tones.forEach((tone, level) => {
-    pen.fillStyle = style.getPropertyValue(`--${tone}`);
+  for (const level of layers) {
+    pen.fillStyle = style.getPropertyValue(`--${tones[level]}`);
     for (const cell of cells) {
       if (cell.level !== level) continue;
       const [x, y] = [Math.floor(left + cell.column * across), Math.floor(cell.row * down)];
@@ -44,7 +46,7 @@ function paint(canvas: HTMLCanvasElement, { rows, columns, cells }: Props, acros
         new Path2D(`M${x} ${y + high}l${wide} ${-high}${level > 0 ? `M${x} ${y}l${wide} ${high}` : ""}`),
       );
     }
-  });
+  }
   pen.font = String(axis.font);
   pen.fillStyle = String(axis.stroke);
   pen.textBaseline = "middle";
@@ -67,17 +69,21 @@ export function Matrix(props: Props) {
   const [ref, width] = useWidth();
   const canvas = useRef<HTMLCanvasElement>(null);
   const [pointer, setPointer] = useState<[number, number]>();
-  const across = Math.min(Math.max(width - left - least, 100) / columns.length, 64);
-  const down = Math.max(Math.min(Math.floor(560 / rows.length), 22), Math.min(least, 3000 / rows.length));
+  const pitch = Math.min(Math.max(width - left - least, 100) / columns.length, 64);
+  const across = pitch >= 12 ? Math.floor(pitch) : pitch;
+  const down = Math.max(
+    Math.min(Math.floor(560 / rows.length), across < 12 ? 15 : 22),
+    Math.min(least, 3000 / rows.length),
+  );
   useLayoutEffect(() => {
     if (canvas.current && width > 0) paint(canvas.current, props, across, down);
   }, [props, width, across, down]);
-  const covers = (start: number, pitch: number, at: number) =>
-    at >= start && at < start + Math.max(pitch, least);
+  const covers = (start: number, length: number, at: number) =>
+    at >= start && at < start + Math.max(length, least);
   const cellAt = (x: number, y: number) =>
     cells
       .filter(({ row, column }) => covers(left + column * across, across, x) && covers(row * down, down, y))
-      .sort((a, b) => b.level - a.level)[0];
+      .sort((a, b) => layers.indexOf(b.level) - layers.indexOf(a.level))[0];
   const under = pointer && cellAt(...pointer);
   return (
     <figure class="panel chart matrix">

@@ -1,6 +1,7 @@
+import { useEffect } from "preact/hooks";
 import { count, duration, optional } from "../format";
 import { type Path, useAnswer } from "./api";
-import { address, chosen, Form, Legend, Links, Loaded, type ViewProps } from "./parts";
+import { address, changed, chosen, Form, Legend, Links, Loaded, type ViewProps } from "./parts";
 
 function Verdict({ trace, hops }: Path) {
   if (hops.length === 0) return <p class="verdict">This fabric has no path between them.</p>;
@@ -21,9 +22,15 @@ function Verdict({ trace, hops }: Path) {
 export function PathView({ scale, subject, span, beat }: ViewProps) {
   const { from, from_gpu, to, to_gpu } = chosen();
   const answer = useAnswer<Path>("dashboard/path", { ...subject, from, from_gpu, to, to_gpu }, span, beat);
+  useEffect(() => {
+    // The server's choice of ends could change with each refresh.
+    if (from !== undefined || !answer.data) return;
+    const { from: a, to: b } = answer.data;
+    location.replace(changed({ from: a.server, from_gpu: a.gpu, to: b.server, to_gpu: b.gpu }));
+  }, [from, answer.data]);
   const ends = [
-    ["from", "From server", from ?? answer.data?.from.server, from_gpu ?? answer.data?.from.gpu],
-    ["to", "To server", to ?? answer.data?.to.server, to_gpu ?? answer.data?.to.gpu],
+    ["from", "From server", from, from_gpu],
+    ["to", "To server", to, to_gpu],
   ] as const;
   return (
     <>
@@ -36,12 +43,12 @@ export function PathView({ scale, subject, span, beat }: ViewProps) {
             </label>
             <label>
               GPU
-              <input name={`${name}_gpu`} required size={2} defaultValue={String(gpu ?? 0)} />
+              <input name={`${name}_gpu`} required size={2} defaultValue={gpu ?? "0"} />
             </label>
           </>
         ))}
       </Form>
-      <Loaded answer={answer}>
+      <Loaded answer={from === undefined ? { ...answer, data: undefined } : answer}>
         {(path) => (
           <>
             {path.nvlink && <p>NVLink joins these GPUs, so their traffic need not use this fabric.</p>}
