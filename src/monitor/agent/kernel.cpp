@@ -34,7 +34,7 @@ std::optional<std::uint64_t> Attribute::number() {
   const std::string_view digits = text();
   const char* const end = digits.data() + digits.size();
   std::uint64_t value = 0;
-  const auto result = std::from_chars(digits.data(), end, value);
+  const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), value);
   if (result.ec != std::errc{} || result.ptr != end) return {};
   return value;
 }

@@ -46,6 +46,7 @@ class Table {
       // Slurm does not escape a | in a job's name.
       const auto name = cells.begin() + static_cast<std::ptrdiff_t>(name_);
       const auto last = name + static_cast<std::ptrdiff_t>(cells.size() - names_.size());
+      // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the second pointer ends the view.
       *name = {name->data(), last->data() + last->size()};
       cells.erase(name + 1, last + 1);
     }

@@ -18,7 +18,8 @@ constexpr double year_2200 = 7'258'118'400;
 std::pair<double, std::string_view> leading_number(std::string_view text) {
   double number = -1;
   const char* end = text.data() + text.size();
-  const char* stop = std::from_chars(text.data(), end, number, std::chars_format::fixed).ptr;
+  const char* stop =
+      std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed).ptr;
   return {number, base::trim({stop, end})};
 }
 

@@ -225,7 +225,7 @@ SwitchConfig parse_config(const Capture& capture, Dialect dialect) {
   return config;
 }
 
-const Reader switch_config_reader{
+constexpr Reader switch_config_reader{
     "switch-config", [](const Capture& capture) { return config_dialect(capture).has_value(); }, read};
 
 }  // namespace closwright::formats
