@@ -139,11 +139,10 @@ ExitStatus run_agent(const Arguments& arguments) {
 
   std::int64_t reports = 0;
   const auto deliver = [&](monitor::Batch batch) {
-    exposition.add(batch.readings);
-    exposition.add(batch.probes);
     exposition.expire(monitor::now() - std::max<Millis>(3 * pace.report, 120'000));
     std::error_code error;
     batch.simulated = exists(std::filesystem::path(arguments.sysfs) / monitor::drill::simulated_mark, error);
+    exposition.add_report(batch, monitor::now());
     batch.source = host;
     batch.sequence = reports++;
     if (arguments.json || arguments.once)

@@ -72,6 +72,14 @@ struct Arguments {
   std::string buffer;
   std::string probe_plan;
   std::string probe_every;
+  std::string prometheus;
+  std::string prometheus_token;
+  std::string prometheus_ca;
+  std::string mapping;
+  std::vector<std::string> gnmi;
+  std::string gnmi_login;
+  std::string gnmi_ca;
+  bool infiniband = false;
   bool probe = false;
   bool once = false;
   int gpus = 0;

@@ -1,11 +1,13 @@
 #include <algorithm>
 
 #include "base/json.hpp"
+#include "cli/prometheus.hpp"
 #include "cli/steps.hpp"
 #include "cli/terminal.hpp"
 #include "monitor/diagnose/job.hpp"
 #include "monitor/diagnose/slurm.hpp"
 #include "monitor/diagnose/times.hpp"
+#include "monitor/prometheus/scraped.hpp"
 #include "monitor/remote.hpp"
 #include "monitor/store/store.hpp"
 #include "monitor/wire.hpp"
@@ -23,7 +25,7 @@ struct Source {
   bool live = false;       ///< Its samples should reach to now.
 };
 
-Source open_source(const Arguments& arguments) {
+Source open_own(const Arguments& arguments) {
   const monitor::Endpoint server{arguments.read_from, arguments.read_token, arguments.read_ca,
                                  std::chrono::minutes(1)};
   if (!server.url.empty() && !arguments.db.empty())
@@ -40,6 +42,15 @@ Source open_source(const Arguments& arguments) {
   if (path.empty()) path = std::filesystem::path(arguments.file).replace_extension(".db");
   const auto store = std::make_shared<monitor::Store>(path, monitor::Store::Access::read);
   return {store, store->simulated()};
+}
+
+Source open_source(const Arguments& arguments) {
+  const std::optional<monitor::Endpoint> prometheus = prometheus_of(arguments);
+  if (!prometheus) return open_own(arguments);
+  const bool alone = (arguments.db + arguments.read_from + arguments.read_token + arguments.read_ca).empty();
+  const Source own = alone ? Source{} : open_own(arguments);
+  const auto scraped = std::make_shared<monitor::Scraped>(*prometheus, own.history);
+  return {scraped, own.simulated || scraped->simulated(), true};
 }
 
 /// A history with more jobs, which replace those of the same id.
@@ -135,7 +146,7 @@ ExitStatus run_diagnose(const Arguments& arguments) {
 Command diagnose_command() {
   return {"diagnose", "Name what is wrong with the running fabric, or why a job is slow",
           "closwright diagnose cluster.yaml --db cluster.db --job 4711",
-          description_options({
+          with_prometheus("Read the counters from there; probes and jobs only with --db or --server", description_options({
               {"--db", &Arguments::db, "The database of 'serve' (default: FILE, ending in .db)", "PATH"},
               {"--server", &Arguments::read_from, "Read from a running 'serve' instead", "URL"},
               {"--token-file", &Arguments::read_token, "Holds a token that may read from it", "FILE"},
@@ -145,7 +156,7 @@ Command diagnose_command() {
               {"--last", &Arguments::last, "The same as a length (default: 10m; all with --job)", "LENGTH"},
               {"--job", &Arguments::job, "Compare this job with its last good period", "ID"},
               {"--jobs", &Arguments::jobs, "Which job ran where: the output of sacct -P or squeue", "FILE"},
-          }),
+          })),
           run_diagnose};
 }
 

@@ -9,8 +9,10 @@
 #include "base/text.hpp"
 #include "cli/demo.hpp"
 #include "cli/interrupt.hpp"
+#include "cli/prometheus.hpp"
 #include "cli/steps.hpp"
 #include "cli/terminal.hpp"
+#include "monitor/prometheus/scraped.hpp"
 
 namespace closwright::cli {
 namespace {
@@ -77,6 +79,12 @@ ExitStatus run_serve(const Arguments& arguments) {
     return duration_cast<milliseconds>(base::parse_time(arguments.every, milliseconds(100), hours(1)))
         .count();
   });
+  if (const std::optional<monitor::Endpoint> prometheus = prometheus_of(arguments)) {
+    if (arguments.demo) throw base::InputError({"--prometheus"}, "there is --demo too", "Give one of them.");
+    options.history = [endpoint = *prometheus](std::shared_ptr<monitor::Store> store) {
+      return std::make_shared<monitor::Scraped>(endpoint, std::move(store));
+    };
+  }
   std::optional<Demo> demo;
   if (arguments.demo) demo.emplace(arguments, options);
   options.slurm = arguments.slurm;
@@ -96,7 +104,7 @@ Command serve_command() {
   Command command{
       "serve", "Keep agents' samples, raise alerts, and serve the dashboard and the API",
       "closwright serve cluster.yaml",
-      description_options({
+      with_prometheus("Read the counters from there, and not from the database", description_options({
           {"--listen", &Arguments::listen, "Any address but loopback needs tokens and TLS", "HOST:PORT",
            "127.0.0.1:9470"},
           {"--db", &Arguments::db, "The SQLite database (default: FILE, ending in .db)", "PATH"},
@@ -109,7 +117,7 @@ Command serve_command() {
           {"--webhook", &Arguments::webhook, "Post alerts there, in Alertmanager's format", "URL"},
           {"--webhook-token-file", &Arguments::webhook_token_file, "Holds its bearer token", "PATH"},
           {"--demo", &Arguments::demo, "Show simulated jobs and faults, on FILE or on 256 GPUs"},
-      }),
+      })),
       run_serve};
   command.options.front().required = false;
   return command;

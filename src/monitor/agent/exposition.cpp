@@ -52,6 +52,22 @@ void Exposition::add(std::span<const Probe> probes) {
   }
 }
 
+void Exposition::add_report(const Batch& batch, Millis at) {
+  const std::scoped_lock lock(mutex_);
+  add(batch.readings);
+  add(batch.probes);
+  for (const auto& [place, span, values] : batch.readings) {
+    const Millis from = std::max(span.from, families_[covered_name].values[place].at);
+    const double seconds = static_cast<double>(std::max<Millis>(0, span.until - from)) / 1e3;
+    put(covered_name, "The time that the sums cover.", place, {seconds, span.until});
+  }
+  const auto gauge = [](const char* name, const char* help, double value) {
+    return fmt::format("# HELP {0} {1}\n# TYPE {0} gauge\n{0} {2}\n", name, help, value);
+  };
+  own_ = gauge(report_name, "When the agent last reported.", static_cast<double>(at) / 1e3) +
+         gauge(simulated_name, "1 if the counters are a drill's.", batch.simulated ? 1 : 0);
+}
+
 void Exposition::expire(Millis before) {
   const std::scoped_lock lock(mutex_);
   oldest_ = before;
@@ -72,7 +88,7 @@ std::string Exposition::text() const {
                           escaped(place.port), value.value);
     }
   }
-  return text;
+  return text + own_;
 }
 
 }  // namespace closwright::monitor

@@ -9,6 +9,10 @@
 
 namespace closwright::monitor {
 
+inline constexpr const char* covered_name = "closwright_covered_seconds_total";
+inline constexpr const char* report_name = "closwright_agent_last_report_timestamp_seconds";
+inline constexpr const char* simulated_name = "closwright_agent_simulated";
+
 /// closwright_tx_bytes_total, or closwright_up.
 std::string exposed_name(Metric metric);
 
@@ -20,6 +24,9 @@ class Exposition {
 
   /// By NIC, whatever the target.
   void add(std::span<const Probe> probes);
+
+  /// All of a report at once, with the time that each place's readings cover.
+  void add_report(const Batch& batch, Millis at);
 
   /// Leaves out what has had no reading since then. A sum goes on where it was when one comes again.
   void expire(Millis before);
@@ -38,9 +45,10 @@ class Exposition {
 
   void put(const std::string& name, std::string_view help, const Place& place, Value value);
 
-  mutable std::mutex mutex_;
+  mutable std::recursive_mutex mutex_;
   std::map<std::string, Family> families_;
   Millis oldest_ = 0;
+  std::string own_;  ///< The lines about the agent itself.
 };
 
 }  // namespace closwright::monitor
