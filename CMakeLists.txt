@@ -17,6 +17,8 @@ find_library(PUGIXML_LIBRARY pugixml REQUIRED)
 find_library(NETTLE_LIBRARY nettle REQUIRED)
 # Optional. Only the header is needed: the library is loaded when a launcher has started several ranks.
 find_path(MPI_INCLUDE mpi.h PATH_SUFFIXES openmpi openmpi-${CMAKE_SYSTEM_PROCESSOR})
+# Optional too, and loaded only for gNMI.
+find_library(GRPC_LIBRARY grpc)
 find_library(NLOPT_LIBRARY nlopt REQUIRED)
 find_path(PROTOZERO_INCLUDE protozero/pbf_reader.hpp REQUIRED)
 find_path(RAPIDJSON_INCLUDE rapidjson/document.h REQUIRED)

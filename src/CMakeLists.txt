@@ -33,6 +33,14 @@ endif()
 closwright_folder(monitor LAYER 6 USES base cluster description formats topology workload tenancy plan packet flow simulation config
                   audit LIBRARIES Threads::Threads SQLite::SQLite3 ${HTTPLIB_LINK_LIBRARIES})
 target_include_directories(monitor SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})
+if(GRPC_LIBRARY)
+  # By its soname, since the C interface changes between releases.
+  file(REAL_PATH ${GRPC_LIBRARY} grpc_file)
+  string(REGEX MATCH "libgrpc\\.so\\.[0-9]+" grpc_name ${grpc_file})
+endif()
+if(grpc_name)
+  set_source_files_properties(monitor/collect/grpc.cpp PROPERTIES COMPILE_DEFINITIONS CLOSWRIGHT_GRPC="${grpc_name}")
+endif()
 # httplib.h must see the options that its library was built with.
 set_source_files_properties(monitor/client.cpp server/listener.cpp PROPERTIES COMPILE_OPTIONS "${HTTPLIB_CFLAGS}")
 set_source_files_properties(monitor/agent/endpoint.cpp PROPERTIES COMPILE_OPTIONS "${HTTPLIB_CFLAGS}")

@@ -9,12 +9,16 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/interrupt.hpp"
+#include "cli/prometheus.hpp"
 #include "cli/terminal.hpp"
 #include "monitor/agent/endpoint.hpp"
 #include "monitor/agent/exposition.hpp"
 #include "monitor/agent/outbox.hpp"
 #include "monitor/agent/prober.hpp"
 #include "monitor/agent/run.hpp"
+#include "monitor/collect/gnmi.hpp"
+#include "monitor/collect/infiniband.hpp"
+#include "monitor/collect/mapping.hpp"
 #include "monitor/drill/sysfs.hpp"
 #include "monitor/wire.hpp"
 
@@ -45,6 +49,12 @@ void check(const Arguments& arguments) {
   require(!arguments.probe || !arguments.send_to.empty() || !arguments.probe_plan.empty(),
           "--probe takes its plan from the server", "Give --server, or --probe-plan with a file.");
   require(!arguments.once || !probes, "--once does not probe", "Leave out one or the other.");
+  require(!arguments.once || (!arguments.infiniband && arguments.gnmi.empty() && arguments.mapping.empty()),
+          "--once reads only this host", "Leave it out. --json prints each report.");
+  require(arguments.mapping.empty() == arguments.prometheus.empty(), "--mapping and --prometheus go together",
+          "Give both.");
+  require(!arguments.gnmi.empty() || (arguments.gnmi_login.empty() && arguments.gnmi_ca.empty()),
+          "--gnmi-login-file and --gnmi-ca-file are for --gnmi", "Give the switches.");
   require(std::filesystem::is_directory(arguments.sysfs, error), "--sysfs names no folder",
           "Give the one that holds class/infiniband, such as /sys.");
   require(arguments.host.size() < 256 && base::printable(arguments.host) == arguments.host,
@@ -83,6 +93,20 @@ std::function<monitor::ProbePlan()> plan_source(const Arguments& arguments, cons
                            "Give this server's name in the plan with --name.");
   }
   return read;
+}
+
+Sources collectors(const Arguments& arguments, Millis period) {
+  auto collector = std::make_unique<monitor::Collector>(period, log);
+  if (std::optional<monitor::Endpoint> prometheus = prometheus_of(arguments)) {
+    prometheus->timeout = 10s;  // A query under way holds up the agent's end.
+    collect_mapped(*collector, arguments.mapping, *prometheus, period);
+  }
+  if (!arguments.gnmi.empty())
+    collect_gnmi(*collector, {arguments.gnmi, arguments.gnmi_login, arguments.gnmi_ca, period});
+  if (arguments.infiniband) collect_infiniband(*collector, log);
+  Sources sources;
+  if (!collector->empty()) sources.push_back(std::move(collector));
+  return sources;
 }
 
 std::string to_text(const monitor::Batch& batch) {
@@ -125,7 +149,7 @@ ExitStatus run_agent(const Arguments& arguments) {
     endpoint.emplace(arguments.metrics,
                      [&] { return exposition.text() + (outbox ? outbox->exposed() : ""); });
 
-  Sources others;
+  Sources others = collectors(arguments, pace.report);
   if (arguments.probe || !arguments.probe_plan.empty())
     others.push_back(std::make_unique<monitor::Prober>(plan_source(arguments, host, client), probe_every,
                                                        pace.report, log));
@@ -159,26 +183,37 @@ ExitStatus run_agent(const Arguments& arguments) {
 
 Command agent_command() {
   return {
-      "agent",
-      "Read this host's NIC counters, probe the fabric, and report to Prometheus or to 'serve'",
+      "agent", "Read this host's NIC counters, probe the fabric, and report to Prometheus or to 'serve'",
       "closwright agent --server https://monitor:9470 --token-file /etc/closwright/token --probe",
-      {{"--once", &Arguments::once, "Print one report and end. Otherwise --json prints each as one line"},
-       {"--name", &Arguments::host, "This server's name, if not its host name", "NAME"},
-       {"--sysfs", &Arguments::sysfs, "Where sysfs is", "DIR", "/sys"},
-       {"--interface", &Arguments::interfaces, "A network interface to read besides the RDMA devices",
-        "NAME"},
-       {"--sample", &Arguments::sample, "How often byte counters are read, from 10ms", "TIME", "100ms"},
-       {"--report", &Arguments::report, "How often all are read and reported: 10s, or 1s with --once",
-        "TIME"},
-       {"--listen", &Arguments::metrics, "Where /metrics is served, or 'off'", "HOST:PORT", "127.0.0.1:9471"},
-       {"--server", &Arguments::send_to, "Send reports to this 'closwright serve'", "URL"},
-       {"--token-file", &Arguments::send_token, "Holds a token that may write to the server", "FILE"},
-       {"--ca-file", &Arguments::send_ca, "The authority that signed the server's certificate", "FILE"},
-       {"--buffer", &Arguments::buffer, "How much is kept while the server is away", "SIZE", "64MB"},
-       {"--probe", &Arguments::probe, "Probe other agents and answer them, by the server's plan"},
-       {"--probe-plan", &Arguments::probe_plan, "The same by a plan from 'closwright probes --json'", "FILE"},
-       {"--probe-every", &Arguments::probe_every, "How often each flow is probed", "TIME",
-        fmt::format("{}ms", monitor::probe_interval)}},
+      with_prometheus(
+          "Take in what --mapping names from there",
+          {{"--once", &Arguments::once, "Print one report and end. Otherwise --json prints each as one line"},
+           {"--name", &Arguments::host, "This server's name, if not its host name", "NAME"},
+           {"--sysfs", &Arguments::sysfs, "Where sysfs is", "DIR", "/sys"},
+           {"--interface", &Arguments::interfaces, "A network interface to read besides the RDMA devices",
+            "NAME"},
+           {"--sample", &Arguments::sample, "How often byte counters are read, from 10ms", "TIME", "100ms"},
+           {"--report", &Arguments::report, "How often all are read and reported: 10s, or 1s with --once",
+            "TIME"},
+           {"--listen", &Arguments::metrics, "Where /metrics is served, or 'off'", "HOST:PORT",
+            "127.0.0.1:9471"},
+           {"--server", &Arguments::send_to, "Send reports to this 'closwright serve'", "URL"},
+           {"--token-file", &Arguments::send_token, "Holds a token that may write to the server", "FILE"},
+           {"--ca-file", &Arguments::send_ca, "The authority that signed the server's certificate", "FILE"},
+           {"--buffer", &Arguments::buffer, "How much is kept while the server is away", "SIZE", "64MB"},
+           {"--probe", &Arguments::probe, "Probe other agents and answer them, by the server's plan"},
+           {"--probe-plan", &Arguments::probe_plan, "The same by a plan from 'closwright probes --json'",
+            "FILE"},
+           {"--probe-every", &Arguments::probe_every, "How often each flow is probed", "TIME",
+            fmt::format("{}ms", monitor::probe_interval)},
+           {"--infiniband", &Arguments::infiniband,
+            "Also read every switch of this host's InfiniBand subnet"},
+           {"--gnmi", &Arguments::gnmi, "Switches to subscribe to, as leaf[1-8]:9339 or NAME=HOST:PORT",
+            "TARGET"},
+           {"--gnmi-login-file", &Arguments::gnmi_login, "Holds their user and password, a line each",
+            "FILE"},
+           {"--gnmi-ca-file", &Arguments::gnmi_ca, "The authority of their certificates", "FILE"},
+           {"--mapping", &Arguments::mapping, "Which series of --prometheus are which metrics", "FILE"}}),
       run_agent};
 }
 

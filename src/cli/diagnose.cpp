@@ -144,9 +144,12 @@ ExitStatus run_diagnose(const Arguments& arguments) {
 }  // namespace
 
 Command diagnose_command() {
-  return {"diagnose", "Name what is wrong with the running fabric, or why a job is slow",
-          "closwright diagnose cluster.yaml --db cluster.db --job 4711",
-          with_prometheus("Read the counters from there; probes and jobs only with --db or --server", description_options({
+  return {
+      "diagnose", "Name what is wrong with the running fabric, or why a job is slow",
+      "closwright diagnose cluster.yaml --db cluster.db --job 4711",
+      with_prometheus(
+          "Read the counters from there; probes and jobs only with --db or --server",
+          description_options({
               {"--db", &Arguments::db, "The database of 'serve' (default: FILE, ending in .db)", "PATH"},
               {"--server", &Arguments::read_from, "Read from a running 'serve' instead", "URL"},
               {"--token-file", &Arguments::read_token, "Holds a token that may read from it", "FILE"},
@@ -157,7 +160,7 @@ Command diagnose_command() {
               {"--job", &Arguments::job, "Compare this job with its last good period", "ID"},
               {"--jobs", &Arguments::jobs, "Which job ran where: the output of sacct -P or squeue", "FILE"},
           })),
-          run_diagnose};
+      run_diagnose};
 }
 
 }  // namespace closwright::cli

@@ -104,20 +104,22 @@ Command serve_command() {
   Command command{
       "serve", "Keep agents' samples, raise alerts, and serve the dashboard and the API",
       "closwright serve cluster.yaml",
-      with_prometheus("Read the counters from there, and not from the database", description_options({
-          {"--listen", &Arguments::listen, "Any address but loopback needs tokens and TLS", "HOST:PORT",
-           "127.0.0.1:9470"},
-          {"--db", &Arguments::db, "The SQLite database (default: FILE, ending in .db)", "PATH"},
-          {"--keep", &Arguments::keep, "How long: samples=6h, minutes=7d, hours=400d", "WHAT=TIME"},
-          {"--tokens", &Arguments::tokens, "A file with lines of ROLE TOKEN", "PATH"},
-          {"--tls-cert", &Arguments::tls_cert, "The server's certificate chain, in PEM", "PATH"},
-          {"--tls-key", &Arguments::tls_key, "Its private key, in PEM", "PATH"},
-          {"--every", &Arguments::every, "The time between two diagnoses", "TIME", "30s"},
-          {"--slurm", &Arguments::slurm, "Ask squeue, that often, which job runs where"},
-          {"--webhook", &Arguments::webhook, "Post alerts there, in Alertmanager's format", "URL"},
-          {"--webhook-token-file", &Arguments::webhook_token_file, "Holds its bearer token", "PATH"},
-          {"--demo", &Arguments::demo, "Show simulated jobs and faults, on FILE or on 256 GPUs"},
-      })),
+      with_prometheus(
+          "Read the counters from there, and not from the database",
+          description_options({
+              {"--listen", &Arguments::listen, "Any address but loopback needs tokens and TLS", "HOST:PORT",
+               "127.0.0.1:9470"},
+              {"--db", &Arguments::db, "The SQLite database (default: FILE, ending in .db)", "PATH"},
+              {"--keep", &Arguments::keep, "How long: samples=6h, minutes=7d, hours=400d", "WHAT=TIME"},
+              {"--tokens", &Arguments::tokens, "A file with lines of ROLE TOKEN", "PATH"},
+              {"--tls-cert", &Arguments::tls_cert, "The server's certificate chain, in PEM", "PATH"},
+              {"--tls-key", &Arguments::tls_key, "Its private key, in PEM", "PATH"},
+              {"--every", &Arguments::every, "The time between two diagnoses", "TIME", "30s"},
+              {"--slurm", &Arguments::slurm, "Ask squeue, that often, which job runs where"},
+              {"--webhook", &Arguments::webhook, "Post alerts there, in Alertmanager's format", "URL"},
+              {"--webhook-token-file", &Arguments::webhook_token_file, "Holds its bearer token", "PATH"},
+              {"--demo", &Arguments::demo, "Show simulated jobs and faults, on FILE or on 256 GPUs"},
+          })),
       run_serve};
   command.options.front().required = false;
   return command;

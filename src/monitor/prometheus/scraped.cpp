@@ -71,8 +71,8 @@ Place place_of(const Labels& labels) {
   return {label("device"), label("port")};
 }
 
-/// `covered` counts the seconds of one agent's readings of the place. Both it and a sum grow with each report,
-/// so their ratio is the true rate however scrapes and reports fall.
+/// `covered` counts the seconds of one agent's readings of the place. Both it and a sum grow with each
+/// report, so their ratio is the true rate however scrapes and reports fall.
 void fold(Folder& folder, const Query& query, std::size_t place, Metric metric, const Borders& values,
           const Borders& covered) {
   for (std::size_t i = 1; i < values.size(); ++i) {
