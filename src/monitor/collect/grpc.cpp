@@ -20,10 +20,7 @@ namespace {
 
 void* symbol(const char* name) {
   static void* const library = dlopen(CLOSWRIGHT_GRPC, RTLD_NOW | RTLD_LOCAL);
-  void* found = library == nullptr ? nullptr : dlsym(library, name);
-  if (found == nullptr)
-    throw base::InputError({"--gnmi"}, CLOSWRIGHT_GRPC " cannot be loaded", "Install gRPC's library.");
-  return found;
+  return library == nullptr ? nullptr : dlsym(library, name);
 }
 
 #define GRPC(name)                                                                   \
@@ -153,7 +150,12 @@ class Stream {
 
 }  // namespace
 
-void load() { GRPC(grpc_init)(); }
+void load() {
+  // The soname vouches for the other functions.
+  if (symbol("grpc_init") == nullptr)
+    throw base::InputError({"--gnmi"}, CLOSWRIGHT_GRPC " cannot be loaded", "Install gRPC's library.");
+  GRPC(grpc_init)();
+}
 
 Ending stream(const Call& call, const std::function<void(std::string_view)>& take,
               const std::stop_token& stop) {
