@@ -33,6 +33,7 @@ endif()
 closwright_folder(monitor LAYER 6 USES base cluster description formats topology workload tenancy plan packet flow simulation config
                   audit LIBRARIES Threads::Threads SQLite::SQLite3 ${HTTPLIB_LINK_LIBRARIES})
 target_include_directories(monitor SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})
+include(${PROJECT_SOURCE_DIR}/cmake/RapidJson.cmake)
 if(GRPC_LIBRARY)
   # By its soname, since the C interface changes between releases.
   file(REAL_PATH ${GRPC_LIBRARY} grpc_file)
