@@ -145,7 +145,7 @@ Json grid_of(const Measured& measured, const std::vector<NodeId>& nodes) {
   labels.reserve(columns.size());
   for (const auto& [label, column] : columns) labels.push_back(label);
   std::ranges::stable_sort(labels, {}, [](const std::string& label) {
-    return std::min(label.find('/'), label.size());  // So that 9 and 9/2 come before 10.
+    return std::min(label.find_first_not_of("0123456789"), label.size());  // So 9s1 comes before 10.
   });
   for (std::size_t i = 0; i < labels.size(); ++i) columns[labels[i]] = i;
   Json cells = Json::array();

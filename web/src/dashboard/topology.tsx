@@ -48,7 +48,9 @@ function Drawing({ data, scale }: { data: Topology; scale: Scale }) {
     box.device === null
       ? `${nameOf(box, data.sites)} ${tierName(box.tier)}`
       : `${box.tier < 0 ? "NICs on " : ""}${box.device}`;
-  const fits = (box: Box) => nameOf(box, data.sites).length * letter <= (spots.get(box)?.size ?? 0);
+  const label = (box: Box) =>
+    box.tier < 0 && box.device !== null ? `×${box.ports}` : nameOf(box, data.sites);
+  const fits = (box: Box) => label(box).length * letter <= (spots.get(box)?.size ?? 0);
   const level = ({ most, down }: Tally) => levelOf(scale, most, down);
   const unnamed = data.boxes.filter((box) => box.tier >= 0 && !fits(box));
   return (
@@ -95,9 +97,9 @@ function Drawing({ data, scale }: { data: Topology; scale: Scale }) {
                 height={boxHeight}
                 rx={Math.min(4, size / 4)}
               />
-              {fits(box) && (box.tier >= 0 || box.device === null) && (
+              {fits(box) && (
                 <text x={x} y={y + 4}>
-                  {nameOf(box, data.sites)}
+                  {label(box)}
                 </text>
               )}
             </a>
