@@ -7,30 +7,30 @@ closwright_folder(cluster LAYER 1 USES base)
 closwright_folder(formats LAYER 1 USES base LIBRARIES yaml-cpp ${PUGIXML_LIBRARY} ${ZIP_LIBRARY})
 target_include_directories(formats SYSTEM PUBLIC ${PROTOZERO_INCLUDE} PRIVATE ${RAPIDJSON_INCLUDE})
 
-closwright_folder(tenancy LAYER 1.5 USES base cluster description formats LIBRARIES yaml-cpp)
+closwright_folder(tenancy LAYER 2 USES base cluster description formats LIBRARIES yaml-cpp)
 
-closwright_folder(topology LAYER 2 USES base cluster description formats tenancy)
-closwright_folder(workload LAYER 2 USES base cluster description formats tenancy)
+closwright_folder(topology LAYER 3 USES base cluster description formats tenancy)
+closwright_folder(workload LAYER 3 USES base cluster description formats tenancy)
 
-closwright_folder(plan LAYER 3 USES base cluster description formats topology workload)
-closwright_folder(importer LAYER 3 USES base description formats)
-closwright_folder(packet LAYER 3 USES base cluster description topology workload LIBRARIES Threads::Threads)
-closwright_folder(flow LAYER 3 USES base cluster description topology workload)
+closwright_folder(plan LAYER 4 USES base cluster description formats topology workload)
+closwright_folder(importer LAYER 4 USES base description formats)
+closwright_folder(packet LAYER 4 USES base cluster description topology workload LIBRARIES Threads::Threads)
+closwright_folder(flow LAYER 4 USES base cluster description topology workload)
 
-closwright_folder(simulation LAYER 4 USES base cluster description topology workload packet flow)
-closwright_folder(config LAYER 4 USES base cluster description formats topology workload tenancy plan)
+closwright_folder(simulation LAYER 5 USES base cluster description topology workload packet flow)
+closwright_folder(config LAYER 5 USES base cluster description formats topology workload tenancy plan)
 include(${PROJECT_SOURCE_DIR}/cmake/Dtl.cmake)
 
-closwright_folder(audit LAYER 5 USES base cluster description formats topology workload plan importer flow simulation config)
-closwright_folder(exports LAYER 5 USES base cluster description topology plan LIBRARIES ${XLSX_LIBRARY})
-closwright_folder(study LAYER 5 USES base cluster description topology workload plan flow simulation
+closwright_folder(audit LAYER 6 USES base cluster description formats topology workload plan importer flow simulation config)
+closwright_folder(exports LAYER 6 USES base cluster description topology plan LIBRARIES ${XLSX_LIBRARY})
+closwright_folder(study LAYER 6 USES base cluster description topology workload plan flow simulation
                   LIBRARIES Threads::Threads ${NETTLE_LIBRARY} ${NLOPT_LIBRARY} ${CMAKE_DL_LIBS})
 if(MPI_INCLUDE)
   set_source_files_properties(study/ranks.cpp PROPERTIES COMPILE_DEFINITIONS CLOSWRIGHT_MPI
                                                          COMPILE_OPTIONS "-isystem;${MPI_INCLUDE}")
 endif()
 
-closwright_folder(monitor LAYER 6 USES base cluster description formats topology workload tenancy plan packet flow simulation config
+closwright_folder(monitor LAYER 7 USES base cluster description formats topology workload tenancy plan packet flow simulation config
                   audit LIBRARIES Threads::Threads SQLite::SQLite3 ${HTTPLIB_LINK_LIBRARIES})
 target_include_directories(monitor SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})
 include(${PROJECT_SOURCE_DIR}/cmake/RapidJson.cmake)
@@ -45,14 +45,14 @@ endif()
 # httplib.h must see the options that its library was built with.
 set_source_files_properties(monitor/client.cpp server/listener.cpp PROPERTIES COMPILE_OPTIONS "${HTTPLIB_CFLAGS}")
 set_source_files_properties(monitor/agent/endpoint.cpp PROPERTIES COMPILE_OPTIONS "${HTTPLIB_CFLAGS}")
-closwright_folder(report LAYER 6 USES base cluster description workload plan simulation exports)
+closwright_folder(report LAYER 7 USES base cluster description workload plan simulation exports)
 include(${PROJECT_SOURCE_DIR}/cmake/Web.cmake)
 closwright_embed(report report::web_files ${CLOSWRIGHT_WEB_FILES})
 
-closwright_folder(server LAYER 7 USES base cluster description tenancy plan config audit monitor report
+closwright_folder(server LAYER 8 USES base cluster description tenancy plan config audit monitor report
                   LIBRARIES ${NETTLE_LIBRARY})
 
-closwright_folder(cli LAYER 8 USES base description topology plan importer simulation exports study report
+closwright_folder(cli LAYER 9 USES base description topology plan importer simulation exports study report
                   formats tenancy config audit monitor server
                   LIBRARIES CLI11::CLI11)
 file(GLOB templates CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.yaml)
