@@ -119,8 +119,8 @@ Listener::Listener(const Binding& binding, Gate& gate) {
   });
   const std::string host =
       binding.host.starts_with('[') ? binding.host.substr(1, binding.host.size() - 2) : binding.host;
-  int port = binding.port;
-  if (port == 0 ? (port = server_->bind_to_any_port(host)) < 0 : !server_->bind_to_port(host, port)) {
+  const int port = binding.port == 0 ? server_->bind_to_any_port(host) : binding.port;
+  if (binding.port == 0 ? port < 0 : !server_->bind_to_port(host, port)) {
     throw base::InputError({"--listen"},
                            "cannot listen on " + binding.host + ":" + std::to_string(binding.port),
                            "Choose an address of this machine, and a port that is free.");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <ranges>
 
 #include "base/json.hpp"
 #include "monitor/wire.hpp"
@@ -97,15 +98,15 @@ void Webhook::deliver(State& state) {
   for (const monitor::Note& note : store.notes("alert", span, most_notes)) told[note.id] = note.told;
   const bool remind = alertmanager_ && now >= next_reminder_;
   std::string problem;
-  for (auto alert = alerts.rbegin(); alert != alerts.rend(); ++alert) {
-    const Told due = alert->until ? resolved : firing;
-    const std::int64_t last = told[alert->id];
-    if ((alert->silenced && last == nothing) || (last == due && !(remind && due == firing))) continue;
-    const Json json = postable(*alert, site->description.name, state.simulated());
+  for (const KeptAlert& alert : std::views::reverse(alerts)) {
+    const Told due = alert.until ? resolved : firing;
+    const std::int64_t last = told[alert.id];
+    if ((alert.silenced && last == nothing) || (last == due && (!remind || due != firing))) continue;
+    const Json json = postable(alert, site->description.name, state.simulated());
     const monitor::Reply reply =
-        client_.post("", base::dump(alertmanager_ ? Json::array({json}) : notification(json, *alert)));
+        client_.post("", base::dump(alertmanager_ ? Json::array({json}) : notification(json, alert)));
     if (reply.ok()) {
-      if (last != due) store.set_told(alert->id, due);
+      if (last != due) store.set_told(alert.id, due);
       continue;
     }
     problem = reply.problem();
