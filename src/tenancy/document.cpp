@@ -149,7 +149,7 @@ void Document::set(const Path& path, const Node& value) {
   } else {
     replace(map, parent);
   }
-  confirm(path, std::move(wanted));
+  confirm(path, wanted);
 }
 
 void Document::erase_from_flow(const Outline& map, const Outline& entry) {
@@ -190,10 +190,10 @@ void Document::erase(const Path& path) {
     const std::size_t from = start == 0 ? 0 : line_end(line_start(start - 1));
     text.erase(from, (start == 0 ? end + newline_.size() : end) - from);
   }
-  confirm(path, std::move(wanted));
+  confirm(path, wanted);
 }
 
-void Document::confirm(const Path& path, Node wanted) {
+void Document::confirm(const Path& path, const Node& wanted) {
   Node parsed;
   try {
     parsed = description::parse_yaml(text(), saved_.name);

@@ -43,7 +43,7 @@ class Document {
   void append(const Outline& map, const description::Node& entry, bool top);
   void replace(const Outline& old, const description::Node& value);
   void erase_from_flow(const Outline& map, const Outline& entry);
-  void confirm(const Path& path, description::Node wanted);
+  void confirm(const Path& path, const description::Node& wanted);
   [[noreturn]] void refuse(const Path& path) const;
 
   SavedText saved_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "base/text.hpp"
@@ -161,10 +162,10 @@ std::vector<ServerId> Seats::give_back(std::int64_t gpus, MemberId member) const
     for (const Pool& on_leaf : split(in_pod, leaf)) order.insert(order.end(), on_leaf.begin(), on_leaf.end());
   }
   Pool given;
-  for (auto seat = order.rbegin(); seat != order.rend(); ++seat) {
-    if ((*seat)->gpus > gpus) continue;
-    gpus -= (*seat)->gpus;
-    given.push_back(*seat);
+  for (const auto* seat : std::views::reverse(order)) {
+    if (seat->gpus > gpus) continue;
+    gpus -= seat->gpus;
+    given.push_back(seat);
   }
   return servers_in(given);
 }
