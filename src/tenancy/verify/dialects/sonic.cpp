@@ -80,7 +80,7 @@ Mention mention_in(const Statement& entry, std::string_view name, const Reading&
 void read_interface(const Statement& entry, const Key& key, const Reading& reading) {
   Interface& port = reading.interface(key[0], entry);
   if (key[0].starts_with("Vlan")) port.gateway_of = vlan_in(key[0]);
-  if (key.size() > 1 && !(key[0].starts_with("Loopback") && key[1].find(':') != std::string_view::npos))
+  if (key.size() > 1 && (!key[0].starts_with("Loopback") || key[1].find(':') == std::string_view::npos))
     port.addresses.push_back(prefix_of(key[1]));
   if (!entry.field("vrf_name").empty()) port.vrf = mention_in(entry, "vrf_name", reading);
   only_fields(entry, reading,
