@@ -19,7 +19,7 @@ class Importer {
       : network_(network), island_(island), doubts_(doubts), offered_(network.tables.size()) {}
 
   void run() {
-    for (std::uint32_t id = 0; id < network_.devices.size(); ++id) check(network_.devices[id]);
+    for (const auto& device : network_.devices) check(device);
     for (TableId id = 0; id < network_.tables.size(); ++id) leak(id);
     for (TableId id = 0; id < network_.tables.size(); ++id) publish(id);
     for (TableId id = 0; id < network_.tables.size(); ++id) learn(id);
