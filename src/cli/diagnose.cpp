@@ -40,6 +40,10 @@ Source open_own(const Arguments& arguments) {
                            "Give its URL.");
   std::filesystem::path path = arguments.db;
   if (path.empty()) path = std::filesystem::path(arguments.file).replace_extension(".db");
+  if (std::error_code error; !std::filesystem::exists(path, error) && !error) {
+    throw base::InputError({path.string()}, "there is no such database",
+                           "Name that of 'serve' or 'drill' with --db, or a running server with --server.");
+  }
   const auto store = std::make_shared<monitor::Store>(path, monitor::Store::Access::read);
   return {store, store->simulated()};
 }

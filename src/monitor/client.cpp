@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/json.hpp"
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 #include "monitor/wire.hpp"
@@ -30,6 +31,34 @@ std::string encoded(const Client::Parameters& parameters) {
   return text;
 }
 
+std::string cause_of(httplib::Error error, bool tls) {
+  switch (error) {
+    case httplib::Error::Connection:
+      return "no connection could be made";
+    case httplib::Error::SSLConnection:
+      return "TLS could not be set up; does it speak plain http://?";
+    case httplib::Error::SSLLoadingCerts:
+      return "the authority's file holds no certificate in PEM";
+    case httplib::Error::SSLServerVerification:
+      return "its certificate has expired, is for another name, or is of an authority that is not trusted "
+             "here";
+    case httplib::Error::Read:
+    case httplib::Error::Write:
+      return tls ? "it hung up or took too long" : "it hung up or took too long; does it need https://?";
+    default:
+      return httplib::to_string(error);
+  }
+}
+
+/// A refusal of `serve` as a sentence, and any other body as it is.
+std::string in_words(const std::string& body) {
+  if (body.size() > 2'000) return body;
+  const base::Json json = base::Json::parse(body, nullptr, false);
+  const auto has = [&](const char* key) { return json.contains(key) && json.at(key).is_string(); };
+  if (!has("error") || !has("remedy")) return body;
+  return json.at("error").get<std::string>() + ". " + json.at("remedy").get<std::string>();
+}
+
 }  // namespace
 
 bool is_loopback(std::string_view host) {
@@ -45,7 +74,7 @@ std::string_view without_port(std::string_view authority) {
 }
 
 std::string Reply::problem() const {
-  const std::string start = base::printable(base::trim(std::string_view(body).substr(0, 400)));
+  const std::string start = base::printable(base::trim(in_words(body).substr(0, 400)));
   return status == 0 ? start : "status " + std::to_string(status) + " " + start;
 }
 
@@ -97,7 +126,9 @@ Reply Client::request(const char* method, const std::string& path, const std::st
   request.body = body;
   if (!type.empty()) request.set_header("Content-Type", type);
   httplib::Result result = client.send(request);
-  if (!result) return {0, "no answer from " + origin_ + " (" + httplib::to_string(result.error()) + ")"};
+  if (!result)
+    return {
+        0, "no answer from " + origin_ + " (" + cause_of(result.error(), origin_.starts_with("https")) + ")"};
   return {result->status, std::move(result->body)};
 }
 
@@ -113,6 +144,12 @@ Reply Client::post_form(const std::string& path, const Parameters& parameters) c
   return post(path, encoded(parameters), "application/x-www-form-urlencoded");
 }
 
-Reply Client::send(const Batch& batch) const { return post("/api/v1/samples", to_wire(batch)); }
+Reply Client::send(const Batch& batch) const {
+  Reply reply = post("/api/v1/samples", to_wire(batch));
+  // Many a server says 200 to anything, and the batch would be lost in silence.
+  if (reply.ok() && reply.body.find(R"("repeat")") == std::string::npos)
+    return {0, url() + " answers, but not as 'closwright serve' does. Check the URL."};
+  return reply;
+}
 
 }  // namespace closwright::monitor

@@ -39,6 +39,12 @@ void refuse_other_sites(const Call& call) {
   }
 }
 
+const char* roles_for(Access access) {
+  if (access == Access::write) return "write and admin";
+  if (access == Access::read) return "read and admin";
+  return access == Access::view ? "read, admin and tenants" : "admin";
+}
+
 }  // namespace
 
 Response failure(int status, const std::string& cause, const std::string& remedy) {
@@ -64,6 +70,8 @@ const Route& Gate::route_of(const Call& call) const {
     if (route.method == (call.method == "HEAD" ? std::string("GET") : call.method)) return route;
     known = true;
   }
+  if (call.path.starts_with("/api/v1/api/v1/"))
+    throw Refusal(404, "there is no such route; give the server's URL without /api/v1");
   throw known ? Refusal(405, "this route does not take " + base::quote(call.method))
               : Refusal(404, "there is no such route; /api/v1/routes lists them");
 }
@@ -95,7 +103,8 @@ Response Gate::dispatch(const Call& call) {
   if (!may(request.caller.role, route.access)) {
     throw request.caller.role == Role::nobody
         ? Refusal(401, "this route needs a known token, as 'Authorization: Bearer TOKEN'")
-        : Refusal(403, "this token's role may not call this route");
+        : Refusal(403, fmt::format("this token's role may not call this route, which is for {}",
+                                   roles_for(route.access)));
   }
   const std::shared_ptr<void> running = admit(request.caller, route.access);
   for (const auto& [name, value] : call.parameters) {

@@ -73,6 +73,14 @@ base::Findings blind_spots(const Scene& scene, bool probed) {
   if (!strangers.empty()) {
     note(notes, "not-in-plan", "Left out, since the description does not have them",
          "Give real names in the inventory: see docs/config.md.", strangers);
+    std::size_t seen = 0;
+    for (Port port = 0; port < scene.ports(); ++port) seen += scene.seen(port) ? 1 : 0;
+    if (scene.strangers.size() > seen) {
+      notes.back().severity = base::Severity::warning;
+      notes.back().remedy.insert(
+          0, "That is most of what reports, so check that the description is this cluster's. ");
+      std::ranges::rotate(notes, notes.end() - 1);
+    }
   }
   return notes;
 }

@@ -128,7 +128,17 @@ const JobRun* run_before(const std::vector<JobRun>& runs, const JobRun& job) {
 void judge(JobComparison& result, bool measured_within) {
   const std::string& id = result.job.id;
   std::vector<Alert>& alerts = result.diagnosis.alerts;
-  std::erase_if(alerts, [&](const Alert& alert) { return std::ranges::count(alert.jobs, id) == 0; });
+  const auto others =
+      std::erase_if(alerts, [&](const Alert& alert) { return std::ranges::count(alert.jobs, id) == 0; });
+  if (others > 0) {
+    base::Findings& unseen = result.diagnosis.unseen;
+    unseen.insert(unseen.begin(), {"other-alerts",
+                                   base::Severity::note,
+                                   fmt::format("The cluster has {} besides, not seen to hit this job.",
+                                               base::counted(static_cast<std::int64_t>(others), "alert")),
+                                   {},
+                                   "Diagnose without --job."});
+  }
   const bool explained =
       std::ranges::count(result.diagnosis.unseen, "shared-links", &base::Finding::code) > 0;
   if (alerts.empty() && is_slower(result) && !(measured_within && explained)) {
@@ -156,13 +166,18 @@ void judge(JobComparison& result, bool measured_within) {
 JobComparison compare_job(const Network& network, const History& history, const std::string& id, Span span,
                           const DiagnoseOptions& options) {
   const Span extent = history.extent().value_or(Span{});
+  const Millis asked_until = span.until;
   span = {std::max(span.from, extent.from), std::min(span.until, extent.until)};
   const std::vector<JobRun> runs = span.from < span.until ? history.jobs(span) : std::vector<JobRun>();
   const auto found = std::ranges::find(runs, id, &JobRun::id);
   if (found == runs.end()) {
     std::vector<std::string> ids(runs.size());
     std::ranges::transform(runs, ids.begin(), &JobRun::id);
-    throw base::InputError({"--job"}, "no job " + base::quote(id) + " is known in the time that has samples",
+    const std::string time = span.from < span.until
+                                 ? fmt::format(", from {} to {}", show_time(span.from), show_time(span.until))
+                                 : "";
+    throw base::InputError({"--job"},
+                           "no job " + base::quote(id) + " is known in the time that has samples" + time,
                            ids.empty() ? "Give Slurm's jobs with --jobs FILE." : base::suggest(id, ids));
   }
   JobComparison result{.job = *found};
@@ -188,8 +203,10 @@ JobComparison compare_job(const Network& network, const History& history, const 
   // The good period is to be the first third of what is diagnosed.
   const bool fell_within = is_slower(result) && result.good_job == id;
   const Millis back = fell_within ? (own.until - result.good.value_or(own).until) * 3 / 2 : 0;
-  result.diagnosis = diagnose(
-      network, history, {std::max(span.from, own.until - std::max(back, usual_span)), own.until}, options);
+  // It runs to the time asked for, so that the diagnosis says if the samples end before that.
+  const Millis until = std::min(found->until.value_or(asked_until), asked_until);
+  result.diagnosis = diagnose(network, history,
+                              {std::max(span.from, own.until - std::max(back, usual_span)), until}, options);
   judge(result, fell_within);
   return result;
 }

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/columns.hpp"
@@ -34,6 +35,32 @@ std::string cost_of(const Alert& alert) {
   for (const Alert::Cost& cost : alert.costs)
     parts.push_back(fmt::format("{} {:+.1f}%", cost.job, cost.slowdown * 100));
   return "simulated, in the time of the description's jobs: " + base::join(parts, "and", 4) + ".";
+}
+
+/// `scope` says what the alerts were narrowed to.
+std::string alerts_of(const Diagnosis& diagnosis, const std::string& scope) {
+  if (diagnosis.ports_seen == 0 && diagnosis.alerts.empty())
+    return "Nothing can be said: no planned port has samples of this time.\n";
+  std::string text = fmt::format(
+      "{}{} from {} to {}, with {} of {} seen.\n",
+      diagnosis.alerts.empty() ? "No fault" : base::counted(std::ssize(diagnosis.alerts), "alert"), scope,
+      show_time(diagnosis.span.from), show_time(diagnosis.span.until),
+      base::grouped(static_cast<std::int64_t>(diagnosis.ports_seen)),
+      base::counted(static_cast<std::int64_t>(diagnosis.ports_planned), "port"));
+  if (std::ranges::any_of(diagnosis.unseen, [](const base::Finding& finding) {
+        return finding.code == "not-in-plan" && finding.severity == base::Severity::warning;
+      }))
+    text += "Most ports that report were not judged, since this description does not have them.\n";
+  for (const Alert& alert : diagnosis.alerts) {
+    text += fmt::format("\n{} {}, since {}{}\n", name_of(alert.severity), alert.code, show_time(alert.since),
+                        alert.since <= diagnosis.span.from ? " or earlier" : "");
+    text += paragraph("  ", alert.message);
+    for (const std::string& evidence : alert.evidence) text += paragraph("  - ", evidence);
+    if (!alert.jobs.empty()) text += paragraph("  Jobs:    ", base::join(alert.jobs));
+    if (!alert.tenants.empty()) text += paragraph("  Tenants: ", base::join(alert.tenants));
+    text += paragraph("  Cost:    ", cost_of(alert)) + paragraph("  Remedy:  ", alert.remedy);
+  }
+  return text;
 }
 
 }  // namespace
@@ -71,26 +98,7 @@ base::Json to_json(const Diagnosis& diagnosis) {
           {"findings", base::to_json(diagnosis.unseen)}};
 }
 
-std::string summary(const Diagnosis& diagnosis) {
-  if (diagnosis.ports_seen == 0 && diagnosis.alerts.empty())
-    return "Nothing can be said: no planned port has samples of this time.\n";
-  std::string text = fmt::format(
-      "{} from {} to {}, with {} of {} seen.\n",
-      diagnosis.alerts.empty() ? "No fault" : base::counted(std::ssize(diagnosis.alerts), "alert"),
-      show_time(diagnosis.span.from), show_time(diagnosis.span.until),
-      base::grouped(static_cast<std::int64_t>(diagnosis.ports_seen)),
-      base::counted(static_cast<std::int64_t>(diagnosis.ports_planned), "port"));
-  for (const Alert& alert : diagnosis.alerts) {
-    text += fmt::format("\n{} {}, since {}{}\n", name_of(alert.severity), alert.code, show_time(alert.since),
-                        alert.since <= diagnosis.span.from ? " or earlier" : "");
-    text += paragraph("  ", alert.message);
-    for (const std::string& evidence : alert.evidence) text += paragraph("  - ", evidence);
-    if (!alert.jobs.empty()) text += paragraph("  Jobs:    ", base::join(alert.jobs));
-    if (!alert.tenants.empty()) text += paragraph("  Tenants: ", base::join(alert.tenants));
-    text += paragraph("  Cost:    ", cost_of(alert)) + paragraph("  Remedy:  ", alert.remedy);
-  }
-  return text;
-}
+std::string summary(const Diagnosis& diagnosis) { return alerts_of(diagnosis, ""); }
 
 base::Json to_json(const JobComparison& comparison) {
   const auto period = [&](const std::string& id, Span span, auto column) {
@@ -129,7 +137,7 @@ std::string summary(const JobComparison& comparison) {
   for (const JobComparison::Row& row : comparison.rows) {
     if (row.good || row.latest) rows.push_back({row.label, cell(row.good), cell(row.latest)});
   }
-  return text + "\n" + base::columns(rows, "<>>") + "\n" + summary(comparison.diagnosis);
+  return text + "\n" + base::columns(rows, "<>>") + "\n" + alerts_of(comparison.diagnosis, " at this job");
 }
 
 }  // namespace closwright::monitor
