@@ -6,6 +6,7 @@
 #include <deque>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <set>
 
 #include "base/random.hpp"
@@ -80,8 +81,7 @@ std::size_t carry_out(const Repair& repair, std::vector<Wire>& wires) {
     }
     if (chain.cycle) plug(chain.moves.front().to);
   }
-  for (auto cable = repair.extra.rbegin(); cable != repair.extra.rend(); ++cable)
-    wires.erase(wires.begin() + *cable);
+  for (const auto cable : std::views::reverse(repair.extra)) wires.erase(wires.begin() + cable);
   for (const auto& [link, wire] : repair.missing) {
     plug(wire[0]);
     plug(wire[1]);

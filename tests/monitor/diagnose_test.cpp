@@ -27,13 +27,15 @@ constexpr Millis minute_ms = 60'000;
 constexpr Millis trouble = 6 * minute_ms;
 constexpr double full = 12.5e9;  // Bytes a second at 100G.
 
-const std::string leaf_spine = testing::plain_fabric(32, 8, "{kind: fat-tree, tiers: 2}") +
-                               "jobs: {one: {flows: [{src: 0, dst: 4, size: 1GB}]}}\n";
+std::string leaf_spine() {
+  return testing::plain_fabric(32, 8, "{kind: fat-tree, tiers: 2}") +
+         "jobs: {one: {flows: [{src: 0, dst: 4, size: 1GB}]}}\n";
+}
 
 /// Ten minutes of reports, with every port at 40% and one job on all servers. What `set` gives holds from
 /// minute 6 on. Counters are given per second.
 struct Site {
-  explicit Site(const std::string& yaml = leaf_spine) : built(yaml) {
+  explicit Site(const std::string& yaml = leaf_spine()) : built(yaml) {
     for (const cluster::Server& server : built.cluster.servers) jobs[0].servers.push_back(server.name);
   }
 
