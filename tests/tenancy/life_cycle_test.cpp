@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <set>
@@ -275,8 +276,9 @@ Words identity_of(const std::string& name, const std::string& text) {
 TEST_F(LifeCycle, KeysVnisAndAddressesStayWhileOthersComeAndGo) {
   const auto [first, second] = twins();
   for (const std::string isolation : {"acl", "vrf"}) {
-    start(pods() + "config: {fabrics: {net: {isolation: " + isolation + "}}}\ntenants:\n  " + first +
-          ": {servers: h-1}\n  " + second + ": {servers: 'h-[2,7]'}\n");
+    start(pods() + fmt::format("config: {{fabrics: {{net: {{isolation: {}}}}}}}\ntenants:\n"
+                               "  {}: {{servers: h-1}}\n  {}: {{servers: 'h-[2,7]'}}\n",
+                               isolation, first, second));
     EXPECT_THAT(testing::text_of(testing::Built(text()).findings), HasSubstr("tenant-id"));
     const Words before = identity_of(second, text());
     ASSERT_EQ(before.size(), 8);
