@@ -44,6 +44,8 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
 
   bool StartObject() {
     if (open_.size() > 16) fail("it is nested too deeply for a config_db.json");
+    // The entries of a table mostly have the same fields.
+    last_->children.reserve(open_.size() == 2 ? fields_ : 0);
     open_.push_back(last_);
     return true;
   }
@@ -59,6 +61,7 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
   bool EndObject(rapidjson::SizeType /*members*/) {
     last_ = open_.back();
     open_.pop_back();
+    fields_ = open_.size() == 2 ? last_->children.size() : 0;
     return true;
   }
   // NOLINTEND(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
@@ -83,6 +86,7 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
   rapidjson::StringStream stream_;
   int line_;
   std::size_t counted_ = 0;
+  std::size_t fields_ = 0;
   Statement root_;
   std::vector<Statement*> open_;
   Statement* last_ = &root_;
