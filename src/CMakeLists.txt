@@ -19,7 +19,9 @@ closwright_folder(flow LAYER 4 USES base cluster description topology workload)
 
 closwright_folder(simulation LAYER 5 USES base cluster description topology workload packet flow)
 closwright_folder(config LAYER 5 USES base cluster description formats topology workload tenancy plan)
-include(${PROJECT_SOURCE_DIR}/cmake/Dtl.cmake)
+# dtl 1.20 assigns to a member in a const function, which newer compilers refuse even if nothing calls it.
+closwright_mend_header(INCLUDE ${DTL_INCLUDE} HEADER dtl/Diff.hpp FROM "enableTrivial () const" TO "enableTrivial ()"
+                       SOURCES config/change/diff.cpp)
 
 closwright_folder(audit LAYER 6 USES base cluster description formats topology workload plan importer flow simulation config)
 closwright_folder(exports LAYER 6 USES base cluster description topology plan LIBRARIES ${XLSX_LIBRARY})
@@ -33,7 +35,10 @@ endif()
 closwright_folder(monitor LAYER 7 USES base cluster description formats topology workload tenancy plan packet flow simulation config
                   audit LIBRARIES Threads::Threads SQLite::SQLite3 ${HTTPLIB_LINK_LIBRARIES})
 target_include_directories(monitor SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})
-include(${PROJECT_SOURCE_DIR}/cmake/RapidJson.cmake)
+# RapidJSON 1.1.0 assigns to a const member, with the same effect.
+closwright_mend_header(INCLUDE ${RAPIDJSON_INCLUDE} HEADER rapidjson/document.h
+                       FROM "{ s = rhs.s; length = rhs.length; }" TO "= delete;"
+                       SOURCES monitor/wire.cpp monitor/prometheus/api.cpp monitor/collect/gnmi_messages.cpp)
 if(GRPC_LIBRARY)
   # By its soname, since the C interface changes between releases.
   file(REAL_PATH ${GRPC_LIBRARY} grpc_file)

@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "base/first_line.hpp"
 #include "base/text.hpp"
 #include "plan/plan.hpp"
 #include "simulation/engine_choice.hpp"
@@ -43,11 +44,6 @@ void relink(cluster::Fabric& fabric, std::uint32_t index, const std::vector<Reli
   }
   fabric.links = std::move(links);
   fabric.index_ports();
-}
-
-std::string first_line(const std::exception& error) {
-  const std::string text = error.what();
-  return text.substr(0, text.find('\n'));
 }
 
 /// The NIC of a planned link, or `none` if it joins switches.
@@ -116,7 +112,7 @@ class Pricer {
     try {
       compare(lane, run(finding.effect, lane.engine), finding);
     } catch (const base::InputError& error) {
-      finding.unpriced = "the jobs cannot be simulated with it (" + first_line(error) + ")";
+      finding.unpriced = "the jobs cannot be simulated with it (" + base::first_line(error) + ")";
     }
   }
 
@@ -156,7 +152,7 @@ class Pricer {
       }
       if (lane.times.empty()) lane.refusal = "no job finishes even as planned";
     } catch (const base::InputError& error) {
-      lane.refusal = "the jobs cannot be simulated (" + first_line(error) + ")";
+      lane.refusal = "the jobs cannot be simulated (" + base::first_line(error) + ")";
     }
   }
 

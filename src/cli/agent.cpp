@@ -44,9 +44,9 @@ Millis time_of(const char* flag, const std::string& text, base::Time least, base
 void check(const Arguments& arguments) {
   std::error_code error;
   const bool probes = arguments.probe || !arguments.probe_plan.empty();
-  require(!arguments.send_to.empty() || (arguments.send_token.empty() && arguments.send_ca.empty()),
+  require(!arguments.server.empty() || (arguments.token_file.empty() && arguments.ca_file.empty()),
           "--token-file and --ca-file are for --server", "Give the server's URL.");
-  require(!arguments.probe || !arguments.send_to.empty() || !arguments.probe_plan.empty(),
+  require(!arguments.probe || !arguments.server.empty() || !arguments.probe_plan.empty(),
           "--probe takes its plan from the server", "Give --server, or --probe-plan with a file.");
   require(!arguments.once || !probes, "--once does not probe", "Leave out one or the other.");
   require(!arguments.once || (!arguments.infiniband && arguments.gnmi.empty() && arguments.mapping.empty()),
@@ -139,8 +139,8 @@ ExitStatus run_agent(const Arguments& arguments) {
 
   std::optional<monitor::Client> client;
   std::optional<monitor::Outbox> outbox;
-  if (!arguments.send_to.empty()) {
-    client.emplace(monitor::Endpoint{arguments.send_to, arguments.send_token, arguments.send_ca});
+  if (!arguments.server.empty()) {
+    client.emplace(monitor::Endpoint{arguments.server, arguments.token_file, arguments.ca_file});
     outbox.emplace([&](const monitor::Batch& batch) { return client->send(batch); }, buffer, log);
   }
   monitor::Exposition exposition;
@@ -197,9 +197,9 @@ Command agent_command() {
             "TIME"},
            {"--listen", &Arguments::metrics, "Where /metrics is served, or 'off'", "HOST:PORT",
             "127.0.0.1:9471"},
-           {"--server", &Arguments::send_to, "Send reports to this 'closwright serve'", "URL"},
-           {"--token-file", &Arguments::send_token, "Holds a token that may write to the server", "FILE"},
-           {"--ca-file", &Arguments::send_ca, "The authority that signed the server's certificate", "FILE"},
+           {"--server", &Arguments::server, "Send reports to this 'closwright serve'", "URL"},
+           {"--token-file", &Arguments::token_file, "Holds a token that may write to the server", "FILE"},
+           {"--ca-file", &Arguments::ca_file, "The authority that signed the server's certificate", "FILE"},
            {"--buffer", &Arguments::buffer, "How much is kept while the server is away", "SIZE", "64MB"},
            {"--probe", &Arguments::probe, "Probe other agents and answer them, by the server's plan"},
            {"--probe-plan", &Arguments::probe_plan, "The same by a plan from 'closwright probes --json'",

@@ -28,9 +28,6 @@ struct Arguments {
   std::string since;
   std::vector<std::string> drain;
   std::string cache;
-  std::string read_from;
-  std::string read_token;
-  std::string read_ca;
   std::string from;
   std::string until;
   std::string last;
@@ -42,10 +39,6 @@ struct Arguments {
   std::string fault;
   std::string at;
   std::string duration;
-  std::string trees;
-  std::string play_to;
-  std::string play_token;
-  std::string play_ca;
   int seed = 0;
   int blind = 0;
   bool live = false;
@@ -66,9 +59,9 @@ struct Arguments {
   std::string sample;
   std::string report;
   std::string metrics;
-  std::string send_to;
-  std::string send_token;
-  std::string send_ca;
+  std::string server;
+  std::string token_file;
+  std::string ca_file;
   std::string buffer;
   std::string probe_plan;
   std::string probe_every;

@@ -26,7 +26,7 @@ struct Source {
 };
 
 Source open_own(const Arguments& arguments) {
-  const monitor::Endpoint server{arguments.read_from, arguments.read_token, arguments.read_ca,
+  const monitor::Endpoint server{arguments.server, arguments.token_file, arguments.ca_file,
                                  std::chrono::minutes(1)};
   if (!server.url.empty() && !arguments.db.empty())
     throw base::InputError({"--db"}, "there is --server too", "Give one of them.");
@@ -51,7 +51,7 @@ Source open_own(const Arguments& arguments) {
 Source open_source(const Arguments& arguments) {
   const std::optional<monitor::Endpoint> prometheus = prometheus_of(arguments);
   if (!prometheus) return open_own(arguments);
-  const bool alone = (arguments.db + arguments.read_from + arguments.read_token + arguments.read_ca).empty();
+  const bool alone = (arguments.db + arguments.server + arguments.token_file + arguments.ca_file).empty();
   const Source own = alone ? Source{} : open_own(arguments);
   const auto scraped = std::make_shared<monitor::Scraped>(*prometheus, own.history);
   return {scraped, own.simulated || scraped->simulated(), true};
@@ -155,9 +155,9 @@ Command diagnose_command() {
           "Read the counters from there; probes and jobs only with --db or --server",
           description_options({
               {"--db", &Arguments::db, "The database of 'serve' (default: FILE, ending in .db)", "PATH"},
-              {"--server", &Arguments::read_from, "Read from a running 'serve' instead", "URL"},
-              {"--token-file", &Arguments::read_token, "Holds a token that may read from it", "FILE"},
-              {"--ca-file", &Arguments::read_ca, "The authority of its certificate", "FILE"},
+              {"--server", &Arguments::server, "Read from a running 'serve' instead", "URL"},
+              {"--token-file", &Arguments::token_file, "Holds a token that may read from it", "FILE"},
+              {"--ca-file", &Arguments::ca_file, "The authority of its certificate", "FILE"},
               {"--until", &Arguments::until, "The moment to diagnose (default: the latest)", "TIME"},
               {"--from", &Arguments::from, "Where the baseline begins, such as 2025-03-01T03:20Z", "TIME"},
               {"--last", &Arguments::last, "The same as a length (default: 10m; all with --job)", "LENGTH"},

@@ -97,8 +97,8 @@ class Audience {
  public:
   Audience(const Arguments& arguments, const Project& project, const drill::Drill& played)
       : out_(arguments.out) {
-    if (!arguments.play_to.empty())
-      client_.emplace(monitor::Endpoint{arguments.play_to, arguments.play_token, arguments.play_ca});
+    if (!arguments.server.empty())
+      client_.emplace(monitor::Endpoint{arguments.server, arguments.token_file, arguments.ca_file});
     if (!out_.empty()) {
       project.check_output(out_);
       if (std::filesystem::exists(out_)) {
@@ -106,7 +106,7 @@ class Audience {
                                "Remove it, or give --out a new file.");
       }
     }
-    if (!arguments.trees.empty()) sysfs.emplace(arguments.trees, played.nics(), played.infiniband());
+    if (!arguments.sysfs.empty()) sysfs.emplace(arguments.sysfs, played.nics(), played.infiniband());
     if (!out_.empty()) store_.emplace(out_, monitor::Store::Access::write);
   }
 
@@ -194,8 +194,8 @@ drill::Options options_of(const Arguments& arguments, bool live) {
 }
 
 ExitStatus run_drill(const Arguments& arguments) {
-  const bool plays = !arguments.out.empty() || !arguments.play_to.empty() || !arguments.trees.empty();
-  const bool live = arguments.live || !arguments.trees.empty();
+  const bool plays = !arguments.out.empty() || !arguments.server.empty() || !arguments.sysfs.empty();
+  const bool live = arguments.live || !arguments.sysfs.empty();
   if (arguments.blind > 0 && (plays || live || arguments.answer)) {
     throw base::InputError({"--blind"}, "it plays its drills in memory, and shows only their score",
                            "Leave out --out, --server, --sysfs, --live and --answer.");
@@ -265,10 +265,10 @@ Command drill_command() {
             .most = 1'000'000'000},
            {"--duration", &Arguments::duration, "How long a time it covers, in 60 reports", "TIME", "10min"},
            {"--out", &Arguments::out, "Write a new database for 'diagnose' or 'serve'", "DB"},
-           {"--server", &Arguments::play_to, "Send the samples to a running 'serve'", "URL"},
-           {"--token-file", &Arguments::play_token, "Holds a token that may write to it", "FILE"},
-           {"--ca-file", &Arguments::play_ca, "The authority of its certificate", "FILE"},
-           {"--sysfs", &Arguments::trees, "Play the NICs' counters live, as a tree for each server's 'agent'",
+           {"--server", &Arguments::server, "Send the samples to a running 'serve'", "URL"},
+           {"--token-file", &Arguments::token_file, "Holds a token that may write to it", "FILE"},
+           {"--ca-file", &Arguments::ca_file, "The authority of its certificate", "FILE"},
+           {"--sysfs", &Arguments::sysfs, "Play the NICs' counters live, as a tree for each server's 'agent'",
             "DIR"},
            {"--live", &Arguments::live, "Play in real time, and not at once into the past"},
            {"--answer", &Arguments::answer, "Say what was wrong"},

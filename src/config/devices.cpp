@@ -4,9 +4,9 @@
 #include <bit>
 #include <charconv>
 #include <map>
-#include <numeric>
 #include <set>
 
+#include "base/disjoint_sets.hpp"
 #include "base/text.hpp"
 #include "config/steps.hpp"
 #include "description/parts.hpp"
@@ -192,21 +192,14 @@ void add_devices(Intent& intent) {
 }
 
 std::vector<std::uint32_t> components_of(const Fabric& fabric, bool usable) {
-  std::vector<std::uint32_t> root(fabric.graph->node_count());
-  std::iota(root.begin(), root.end(), 0);
-  const auto find = [&](std::uint32_t node) {
-    while (root[node] != node) node = root[node] = root[root[node]];
-    return node;
-  };
+  base::DisjointSets<cluster::NodeId> sets(fabric.graph->node_count());
   for (const Switch& box : fabric.switches) {
     for (const SwitchPort& port : box.ports) {
-      if (usable && port.drained) continue;
-      const std::uint32_t own = find(box.node);
-      const std::uint32_t other = find(fabric.graph->ports()[port.id].peer);
-      root[std::max(own, other)] = std::min(own, other);
+      if (!usable || !port.drained) sets.join_under_lowest(box.node, fabric.graph->ports()[port.id].peer);
     }
   }
-  for (std::uint32_t node = 0; node < root.size(); ++node) root[node] = find(node);
+  std::vector<std::uint32_t> root(fabric.graph->node_count());
+  for (cluster::NodeId node = 0; node < root.size(); ++node) root[node] = sets.find(node);
   return root;
 }
 

@@ -1,11 +1,11 @@
 #include "description/types.hpp"
 
-#include <arpa/inet.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/hostlist.hpp"
+#include "base/ipv4.hpp"
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 
@@ -110,11 +110,8 @@ Type<std::vector<std::string>> hostlist() {
 
 Type<std::uint32_t> ipv4_address() {
   return scalar(Kind::text, "IPv4 address", "an IPv4 address", [](const std::string& text) {
-    in_addr address{};
-    if (inet_pton(AF_INET, text.c_str(), &address) != 1) {
-      throw base::ValueError(base::quote(text) + " is not an IPv4 address", "Write it as 10.0.0.1.");
-    }
-    return static_cast<std::uint32_t>(ntohl(address.s_addr));
+    if (const std::optional<base::Ipv4> address = base::parse_ipv4(text)) return *address;
+    throw base::ValueError(base::quote(text) + " is not an IPv4 address", "Write it as 10.0.0.1.");
   });
 }
 

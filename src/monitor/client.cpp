@@ -1,6 +1,5 @@
 #include "monitor/client.hpp"
 
-#include <arpa/inet.h>
 #include <httplib.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/ipv4.hpp"
 #include "base/json.hpp"
 #include "base/quantity.hpp"
 #include "base/text.hpp"
@@ -64,9 +64,8 @@ std::string in_words(const std::string& body) {
 bool is_loopback(std::string_view host) {
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
   const std::string name = base::lower(host);
-  in_addr address{};
-  return name == "localhost" || name == "::1" ||
-         (inet_pton(AF_INET, name.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
+  const std::optional<base::Ipv4> address = base::parse_ipv4(name);
+  return name == "localhost" || name == "::1" || (address && *address >> 24U == 127);
 }
 
 std::string_view without_port(std::string_view authority) {

@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 
+#include "base/disjoint_sets.hpp"
 #include "workload/placement.hpp"
 
 namespace closwright::plan {
@@ -38,20 +39,11 @@ struct Islands {
 
 /// By node. A NIC without a cable has `none`.
 std::vector<NodeId> pieces_of(const cluster::Fabric& fabric) {
-  std::vector<NodeId> parent(fabric.node_count());
-  std::iota(parent.begin(), parent.end(), NodeId{0});
-  const auto root = [&](NodeId node) {
-    while (parent[node] != node) node = parent[node] = parent[parent[node]];
-    return node;
-  };
-  for (const cluster::Link& link : fabric.links) {
-    const NodeId a = root(link.a.node);
-    const NodeId b = root(link.b.node);
-    parent[std::max(a, b)] = std::min(a, b);
-  }
-  std::vector<NodeId> pieces(parent.size());
+  base::DisjointSets<NodeId> sets(fabric.node_count());
+  for (const cluster::Link& link : fabric.links) sets.join_under_lowest(link.a.node, link.b.node);
+  std::vector<NodeId> pieces(fabric.node_count());
   for (NodeId node = 0; node < pieces.size(); ++node)
-    pieces[node] = fabric.ports_of(node).empty() ? none : root(node);
+    pieces[node] = fabric.ports_of(node).empty() ? none : sets.find(node);
   return pieces;
 }
 

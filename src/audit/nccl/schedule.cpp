@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 #include <map>
-#include <numeric>
 
+#include "base/disjoint_sets.hpp"
 #include "base/random.hpp"
 #include "cluster/routes.hpp"
 
@@ -22,17 +22,12 @@ constexpr double sure = std::numeric_limits<double>::infinity();
 
 /// The NICs of each connected part, leaf by leaf.
 std::vector<std::vector<NodeId>> parts_of(const cluster::Fabric& fabric) {
-  std::vector<NodeId> parent(fabric.node_count());
-  std::iota(parent.begin(), parent.end(), 0);
-  const auto root = [&](NodeId node) {
-    while (parent[node] != node) node = parent[node] = parent[parent[node]];
-    return node;
-  };
-  for (const cluster::Link& link : fabric.links) parent[root(link.a.node)] = root(link.b.node);
+  base::DisjointSets<NodeId> sets(fabric.node_count());
+  for (const cluster::Link& link : fabric.links) sets.join(link.a.node, link.b.node);
   std::map<NodeId, std::vector<NodeId>> by_root;
   for (NodeId node = fabric.first_switch(); node < fabric.node_count(); ++node) {
     for (const cluster::Port& port : fabric.ports_of(node)) {
-      if (!fabric.is_switch(port.peer)) by_root[root(node)].push_back(port.peer);
+      if (!fabric.is_switch(port.peer)) by_root[sets.find(node)].push_back(port.peer);
     }
   }
   std::vector<std::vector<NodeId>> parts;

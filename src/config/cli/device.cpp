@@ -165,6 +165,18 @@ void write_switches(const Vendor& vendor, std::span<const Fabric* const> fabrics
   }
 }
 
+void add_bond_policy(Device& device, std::string_view list, std::string_view match) {
+  bool any = false;
+  for (const SwitchPort& port : device.self.ports) {
+    if (!port.bonded || !port.address) continue;
+    device.config.add(fmt::format("{} BONDS index {} permit {} 32", list, device.slot_of(port) + 1,
+                                  base::dotted(port.peer_address)));
+    any = true;
+  }
+  if (any)
+    device.config.add("route-policy BONDS permit node 10").add(fmt::format("if-match {} BONDS", match));
+}
+
 const Block* find(const Block& parent, std::string_view words) {
   const auto found = std::ranges::find_if(parent.children, [&](const Block& block) {
     return block.line.starts_with(words) &&

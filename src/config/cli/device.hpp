@@ -91,6 +91,10 @@ struct Vendor {
 
 void write_switches(const Vendor& vendor, std::span<const Fabric* const> fabrics, Output& output);
 
+/// For Huawei and H3C: the route policy BONDS, which of the direct routes lets only the bonded servers' own
+/// through. `list` is their command that defines a prefix list, and `match` what `if-match` calls one.
+void add_bond_policy(Device& device, std::string_view list, std::string_view match);
+
 /// The first child whose line is `words`, or begins with them; nullptr if there is none.
 const Block* find(const Block& parent, std::string_view words);
 

@@ -6,9 +6,10 @@
 #include <map>
 #include <set>
 
+#include "base/disjoint_sets.hpp"
 #include "base/text.hpp"
+#include "importer/fabric/commonest.hpp"
 #include "importer/fabric/found.hpp"
-#include "importer/fabric/sets.hpp"
 
 namespace closwright::importer::fabric {
 namespace {
@@ -119,7 +120,7 @@ void give_ports(Found& found) {
 /// Each InfiniBand subnet is a fabric. Islands of other switches are one fabric if their fastest cables to
 /// servers are alike, as rails with no spines are.
 void give_fabrics(Found& found) {
-  Sets islands(found.nodes.size());
+  base::DisjointSets<int> islands(found.nodes.size());
   const auto switch_of = [&](const Cable& cable) {
     return found.nodes[cable.a.node].is_switch() ? cable.a.node : cable.b.node;
   };

@@ -11,8 +11,8 @@
 #include "base/hostlist.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "importer/fabric/commonest.hpp"
 #include "importer/fabric/rails.hpp"
-#include "importer/fabric/sets.hpp"
 #include "importer/writing.hpp"
 
 namespace closwright::importer::fabric {

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "importer/fabric/sets.hpp"
+#include "base/disjoint_sets.hpp"
+#include "importer/fabric/commonest.hpp"
 
 namespace closwright::importer::fabric {
 namespace {
@@ -56,7 +57,7 @@ class Units {
   }
 
  private:
-  Sets sets_;
+  base::DisjointSets<int> sets_;
   std::map<int, std::pair<std::size_t, std::size_t>> tally_;
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/first_line.hpp"
 #include "monitor/diagnose/diagnose.hpp"
 #include "simulation/scenarios.hpp"
 #include "simulation/simulate.hpp"
@@ -14,11 +15,6 @@ namespace {
 /// Links, transfers and operations of one run. It counts work, so that every machine gives the same answer.
 constexpr std::size_t most_work = 500'000;
 constexpr std::size_t most_remembered = 4096;
-
-std::string first_line(const std::exception& error) {
-  const std::string text = error.what();
-  return text.substr(0, text.find('\n'));
-}
 
 description::Description without_faults(description::Description description) {
   description.faults.clear();
@@ -86,7 +82,7 @@ void Costs::prepare() {
     seconds_ = seconds_with({});
     if (seconds_.empty()) refusal_ = "no job of the description finishes, even without the fault";
   } catch (const base::InputError& error) {
-    refusal_ = "the description's jobs cannot be simulated (" + first_line(error) + ")";
+    refusal_ = "the description's jobs cannot be simulated (" + base::first_line(error) + ")";
   }
 }
 
@@ -115,7 +111,7 @@ void Costs::price(const Effect& effect, Alert& alert, int& runs) {
       if (!price.refusal.empty()) price.costs.clear();
       std::ranges::stable_sort(price.costs, std::greater{}, &Alert::Cost::slowdown);
     } catch (const base::InputError& error) {
-      price.refusal = "the description's jobs cannot run with this fault (" + first_line(error) + ")";
+      price.refusal = "the description's jobs cannot run with this fault (" + base::first_line(error) + ")";
     }
   }
   alert.costs = prices_[effect].costs;

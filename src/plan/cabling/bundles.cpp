@@ -3,23 +3,17 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/disjoint_sets.hpp"
+
 namespace closwright::plan {
 
 Bundles::Bundles(const Cages& cages) : links_(cages.of_link.size()), starts_{0} {
-  std::vector<std::uint32_t> parent(cages.all.size());
-  std::iota(parent.begin(), parent.end(), 0U);
-  const auto root = [&](std::uint32_t cage) {
-    while (parent[cage] != cage) cage = parent[cage] = parent[parent[cage]];
-    return cage;
-  };
-  for (const auto& [a, b] : cages.of_link) {
-    const std::uint32_t joined = root(a);
-    parent[joined] = root(b);
-  }
+  base::DisjointSets<std::uint32_t> sets(cages.all.size());
+  for (const auto& [a, b] : cages.of_link) sets.join(a, b);
 
-  std::vector<std::uint32_t> bundle_of_root(parent.size(), cluster::none);
+  std::vector<std::uint32_t> bundle_of_root(cages.all.size(), cluster::none);
   for (const auto& ends : cages.of_link) {
-    std::uint32_t& bundle = bundle_of_root[root(ends[0])];
+    std::uint32_t& bundle = bundle_of_root[sets.find(ends[0])];
     if (bundle == cluster::none) {
       bundle = static_cast<std::uint32_t>(size());
       starts_.push_back(0);
@@ -29,7 +23,7 @@ Bundles::Bundles(const Cages& cages) : links_(cages.of_link.size()), starts_{0} 
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   std::vector<std::uint32_t> next = starts_;
   for (cluster::LinkId link = 0; link < links_.size(); ++link)
-    links_[next[bundle_of_root[root(cages.of_link[link][0])]]++] = link;
+    links_[next[bundle_of_root[sets.find(cages.of_link[link][0])]]++] = link;
 }
 
 std::optional<Assembly> assembly_for(std::span<const cluster::LinkId> bundle, const Cages& cages) {

@@ -7,19 +7,6 @@
 namespace closwright::config::cli::h3c {
 namespace {
 
-/// Of the direct routes, only the bonded servers' own are announced.
-void add_bond_policy(Device& device) {
-  bool any = false;
-  for (const SwitchPort& port : device.self.ports) {
-    if (!port.bonded || !port.address) continue;
-    device.config.add(fmt::format("ip prefix-list BONDS index {} permit {} 32", device.slot_of(port) + 1,
-                                  base::dotted(port.peer_address)));
-    any = true;
-  }
-  if (any)
-    device.config.add("route-policy BONDS permit node 10").add("if-match ip address prefix-list BONDS");
-}
-
 void add_networks(const Device& device, std::uint32_t vrf, const std::vector<Prefix>& networks,
                   Block& family) {
   for (const Prefix network : networks) family.add("network " + with_mask(network));
@@ -111,7 +98,7 @@ void add_routing(Device& device) {
                                     base::dotted(network.address), network.length));
     }
   }
-  add_bond_policy(device);
+  add_bond_policy(device, "ip prefix-list", "ip address prefix-list");
   add_bgp(device);
 }
 

@@ -5,18 +5,6 @@
 namespace closwright::config::cli::huawei {
 namespace {
 
-/// Of the direct routes, only the bonded servers' own are announced.
-void add_bond_policy(Device& device) {
-  bool any = false;
-  for (const SwitchPort& port : device.self.ports) {
-    if (!port.bonded || !port.address) continue;
-    device.config.add(fmt::format("ip ip-prefix BONDS index {} permit {} 32", device.slot_of(port) + 1,
-                                  base::dotted(port.peer_address)));
-    any = true;
-  }
-  if (any) device.config.add("route-policy BONDS permit node 10").add("if-match ip-prefix BONDS");
-}
-
 void add_networks(const Device& device, std::uint32_t vrf, const std::vector<Prefix>& networks,
                   Block& family) {
   for (const Prefix network : networks) family.add("network " + with_mask(network));
@@ -95,7 +83,7 @@ void add_routing(Device& device) {
       device.config.add(
           fmt::format("ip route-static vpn-instance {} {} NULL0", vrf.name, with_mask(network)));
   }
-  add_bond_policy(device);
+  add_bond_policy(device, "ip ip-prefix", "ip-prefix");
   add_bgp(device);
 }
 
